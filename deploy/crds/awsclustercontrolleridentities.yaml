@@ -1,0 +1,60 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: awsclustercontrolleridentities.infrastructure.cluster.x-k8s.io
+  labels:
+    cluster.x-k8s.io/provider: infrastructure-aws
+    cluster.x-k8s.io/v1beta1: v1beta2
+    cluster.x-k8s.io/v1beta2: v1beta2
+    clusterctl.cluster.x-k8s.io: ""
+    clusterctl.cluster.x-k8s.io/move-hierarchy: ""
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  scope: Cluster
+  names:
+    kind: AWSClusterControllerIdentity
+    listKind: AWSClusterControllerIdentityList
+    plural: awsclustercontrolleridentities
+    singular: awsclustercontrolleridentity
+    shortNames: [awsci]
+    categories: [cluster-api]
+  versions:
+    - name: v1beta2
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+      schema:
+        openAPIV3Schema:
+          description: Lends the operator's own AWS credentials to namespaces. It must be named default.
+          type: object
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            spec:
+              type: object
+              properties:
+                allowedNamespaces:
+                  description: >-
+                    Who may use this identity. Absent allows none and {} allows all; otherwise a namespace must be in
+                    the list or match the selector.
+                  type: object
+                  nullable: true
+                  properties:
+                    list: {type: array, nullable: true, items: {type: string}}
+                    selector:
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      properties:
+                        matchLabels: {type: object, additionalProperties: {type: string}}
+                        matchExpressions:
+                          type: array
+                          x-kubernetes-list-type: atomic
+                          items:
+                            type: object
+                            required: [key, operator]
+                            properties:
+                              key: {type: string}
+                              operator: {type: string}
+                              values: {type: array, x-kubernetes-list-type: atomic, items: {type: string}}
