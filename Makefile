@@ -1,0 +1,46 @@
+# PRESET=dev rebuilds faster after an edit; see CMakePresets.json.
+PRESET ?= release
+BUILD := build/$(PRESET)
+
+.PHONY: build deps demo test lint format conformance bench clean
+
+build: $(BUILD)/build.ninja
+	cmake --build $(BUILD) --target davit --parallel $$(nproc)
+	install -D $(BUILD)/src/cli/davit bin/davit
+
+deps:
+	@scripts/deps
+
+$(BUILD)/build.ninja: CMakePresets.json | deps
+	cmake --preset $(PRESET)
+
+demo: build
+	scripts/tools python -m sandbox.demo
+
+test: build
+	cmake --build $(BUILD) --parallel $$(nproc)
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+	scripts/tools pytest tests/e2e
+
+conformance: build
+	scripts/tools pytest tests/conformance
+
+bench: build
+	scripts/tools python -m bench
+
+CPP_FILES = $(shell find src tests -name '*.[ch]pp')
+
+lint: deps
+	@clang-format-19 --dry-run --Werror $(CPP_FILES)
+	scripts/tools ruff check
+	scripts/tools ruff format --check
+	scripts/tools mypy
+	shellcheck .ci/run scripts/*
+	scripts/tidy
+
+format: deps
+	@clang-format-19 -i $(CPP_FILES)
+	scripts/tools ruff format
+
+clean:
+	rm -rf bin build

@@ -1,0 +1,2 @@
+davit_folder(base)
+target_link_libraries(base PRIVATE OpenSSL::Crypto PkgConfig::crypt PkgConfig::yaml spdlog::spdlog)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "engine/controller.hpp"
+
+namespace davit::cli {
+
+/// What one name in `--controllers` stands for. `build` keeps the options' targets alive.
+struct Family {
+  std::string name;
+  Options options;  ///< Every command that runs controllers takes these, as flags and from the environment.
+  /// In dependency order: each controller's objects may refer to those of the ones before it. Contacts nothing.
+  std::function<Result<engine::Controllers>(const engine::Services&)> build;
+};
+
+std::vector<Family> allFamilies();
+
+}  // namespace davit::cli

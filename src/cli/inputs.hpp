@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/controller.hpp"
+
+namespace davit::cli {
+
+/// An object from `-f`, with its namespace and its schema's defaults filled in.
+struct Input {
+  const kube::Kind* kind = nullptr;
+  kube::ObjectPtr object;
+};
+
+/// Reads files, folders and `-`, and checks each object against its schema and its controller's `validate`. Kinds that
+/// no controller keeps or reads are skipped with a note. Prints every problem as `file:line:column` on standard error,
+/// and then fails with their count. An input without any object fails too.
+Result<std::vector<Input>> loadInputs(const Strings& paths, const engine::Controllers& controllers,
+                                      const std::string& defaultNamespace);
+
+}  // namespace davit::cli

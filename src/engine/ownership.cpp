@@ -1,0 +1,37 @@
+#include "engine/ownership.hpp"
+
+#include "base/text.hpp"
+
+namespace davit::engine {
+
+Result<Owner> Owner::of(const kube::Object& object, const Settings& settings) {
+  const std::string policy = object.annotation(kDeletionPolicyAnnotation).value_or("delete");
+  if (lowerCase(policy) != "delete" && lowerCase(policy) != "orphan") {
+    return invalid("annotation {} must be delete or orphan, not \"{}\"", kDeletionPolicyAnnotation, policy);
+  }
+  Owner owner{.id = fmt::format("{}/{}/{}", settings.fleet, object.space(), object.name()),
+              .orphans = lowerCase(policy) == "orphan"};
+  if (lowerCase(object.annotation(kAdoptAnnotation).value_or("")) == "true") {
+    const bool allowed = settings.mode != Mode::Operator || listsNamespace(settings.adoptionNamespaces, object.space());
+    owner.adoption = allowed ? Adoption::Allowed : Adoption::NotAllowed;
+  }
+  return owner;
+}
+
+Claim claimOn(const Owner& owner, const std::optional<std::string>& mark, bool namedInStatus) {
+  if (mark) return *mark == owner.id ? Claim::Ours : Claim::Foreign;
+  return namedInStatus || owner.adoption == Owner::Adoption::Allowed ? Claim::Takeable : Claim::Foreign;
+}
+
+std::string explainConflict(const Owner& owner, std::string_view what, const std::optional<std::string>& mark) {
+  if (mark) return fmt::format("{} belongs to {}; choose another name, or delete that owner first", what, *mark);
+  if (owner.adoption == Owner::Adoption::NotAllowed) {
+    return fmt::format(
+        "{} exists and davit did not make it; this namespace may adopt it only if --allow-adoption-in lists it", what);
+  }
+  return fmt::format(
+      "{} exists and davit did not make it; choose another name, or take it over with the annotation {}: \"true\"",
+      what, kAdoptAnnotation);
+}
+
+}  // namespace davit::engine

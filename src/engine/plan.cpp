@@ -1,0 +1,22 @@
+#include "engine/plan.hpp"
+
+#include <algorithm>
+
+namespace davit::engine {
+
+std::string_view toString(Action action) {
+  if (action == Action::Create) return "create";
+  return action == Action::Update ? "update" : "delete";
+}
+
+std::string Step::id() const { return fmt::format("{} {} {}", toString(action), type, name); }
+
+std::string Plan::add(Step step) { return steps.emplace_back(std::move(step)).id(); }
+
+std::string Plan::add(std::optional<Step> step) { return step ? add(std::move(*step)) : std::string(); }
+
+Duration pollInterval(TimePoint start, TimePoint now) {
+  return std::clamp<Duration>(std::chrono::duration_cast<Duration>(now - start) / 8, 1s, 60s);
+}
+
+}  // namespace davit::engine

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/time.hpp"
+#include "engine/values.hpp"
+#include "kube/object.hpp"
+
+namespace davit::engine {
+
+enum class Action { Create, Update, Delete };
+
+std::string_view toString(Action action);
+
+/// One write, as data. What prints is what is sent: a performer works from these fields alone.
+struct Step {
+  Action action = Action::Update;
+  std::string type;  ///< What sort of thing it writes, such as `aws.iam.role`. It selects the performer.
+  std::string name;
+  Json before;  ///< The fields that it changes or deletes, as they are. Null for a create.
+  Json after;   ///< The same fields as they will be. Null for a delete.
+  /// The ids of the steps that it waits for. An id that is not in the plan is done.
+  Strings needs;
+  /// Holds the step back for something outside the plan. Reads on from "once": "the cluster is ready".
+  std::string awaits;
+  std::string warning;  ///< Printed with the step: "this cannot be undone".
+  Json address;         ///< How to reach the target, where its name is not enough: ids, preconditions. Never printed.
+  const kube::Kind* kind = nullptr;  ///< Set on the steps of kube_steps.hpp, which the engine performs itself.
+
+  /// `<action> <type> <name>`. Unique within a plan.
+  [[nodiscard]] std::string id() const;
+};
+
+struct Condition {
+  std::string type;
+  std::optional<bool> status;  ///< Unset is Unknown.
+  std::string reason;
+  std::string message;
+  std::string severity;  ///< Cluster API's: Info, Warning or Error.
+};
+
+/// What to report. Whatever it does not mention stays as it is.
+struct Status {
+  JsonObject fields;  ///< Each replaces the field of that name in `status`, whole; null removes it.
+  std::vector<Condition> conditions;
+  Strings withdrawnConditions;
+
+  [[nodiscard]] bool empty() const { return fields.empty() && conditions.empty() && withdrawnConditions.empty(); }
+};
+
+enum class Finalizer {
+  Leave,    ///< No opinion. An object that never got far enough to own anything can then be deleted freely.
+  Hold,     ///< Stored before any step runs.
+  Release,  ///< Removed once no step is left.
+};
+
+/// What it takes to make the world agree with one object.
+struct Plan {
+  std::vector<Step> steps;
+  /// True now, with the steps not yet taken. The engine reports that of the last plan of a pass.
+  Status status;
+  /// True once every step is taken, if that differs. It may hold unknowns; objects that depend on this one are planned
+  /// on it.
+  std::optional<Status> predicted;
+  Finalizer finalizer = Finalizer::Leave;
+
+  /// What davit will not or cannot do until a person acts, each with its cure: a stranger's role, a cluster in error.
+  /// `status` must say so too. Commands fail on them; the operator retries slowly.
+  Strings conflicts;
+  /// Why the object is not settled although nothing is wrong. Reads on from "waiting for": "the cluster to install".
+  std::string waitingFor;
+  /// Worth knowing, but no obstacle.
+  Strings notes;
+  /// When to look again, if that is sooner than the next resync. Changes to objects that `observe` read need none.
+  std::optional<Duration> recheckAfter;
+
+  /// Adds the step and returns its id, for others to need.
+  std::string add(Step step);
+  /// The same for a step that may be unnecessary.
+  std::string add(std::optional<Step> step);
+};
+
+/// How soon to look again at something that has been under way since `start`: often at first, then once a minute.
+Duration pollInterval(TimePoint start, TimePoint now);
+
+}  // namespace davit::engine

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "base/clock.hpp"
+#include "base/environment.hpp"
+#include "http/transport.hpp"
+
+namespace davit::engine {
+
+enum class Mode {
+  Operator,  ///< `run`: acts for many namespaces, with credentials that are not theirs.
+  Command,   ///< `plan`, `apply`, `destroy`, `status`: acts for the caller, with the caller's credentials.
+  Offline,   ///< `render`, `validate`: nothing outside may be contacted.
+};
+
+/// What the person who started davit decided, as opposed to what manifests say.
+struct Settings {
+  Mode mode = Mode::Command;
+  std::string fleet = "default";
+  std::string ownNamespace;           ///< Where the operator's own Secrets and Lease are.
+  Strings adoptionNamespaces;         ///< Where the operator honours `davit.dev/adopt`.
+  std::string outputDirectory = ".";  ///< Where commands keep what an object outside any cluster yields.
+};
+
+/// Whether a list of namespaces from the settings has this one, or `*`.
+bool listsNamespace(const Strings& allowed, std::string_view space);
+
+/// What controllers are built from. It outlives them.
+struct Services {
+  const Settings& settings;
+  const Environment& environment;
+  const Clock& clock;
+  http::Transport& transport;
+};
+
+}  // namespace davit::engine

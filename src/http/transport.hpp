@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/time.hpp"
+
+namespace davit::http {
+
+inline constexpr std::size_t kMaxReplySize = std::size_t{256} << 20;
+
+using Headers = std::vector<std::pair<std::string, std::string>>;
+
+/// How to reach a server, where the defaults do not serve. Requests share a connection only if their routes are equal.
+struct Route {
+  std::string caBundle;  ///< PEM. It replaces the system's roots.
+  std::string clientCertificate;
+  std::string clientKey;
+  std::string serverName;  ///< For SNI and the certificate check, in place of the URL's host.
+  bool insecure = false;
+  std::optional<std::string> proxy;  ///< Unset follows HTTPS_PROXY and NO_PROXY; empty goes direct.
+};
+
+/// AWS Signature Version 4. A session token is an ordinary X-Amz-Security-Token header.
+struct Signature {
+  std::string region;
+  std::string service;
+  std::string accessKeyId;
+  std::string secretAccessKey;
+};
+
+struct Request {
+  std::string method = "GET";
+  std::string url;
+  Headers headers;
+  std::string body;
+  Duration timeout = 30s;
+  std::shared_ptr<const Route> route;
+  std::optional<Signature> signature;
+  bool newConnection = false;  ///< For when the pooled one is suspect.
+};
+
+struct Response {
+  int status = 0;
+  StringMap headers;  ///< Names are in lower case.
+  std::string body;
+
+  [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
+  [[nodiscard]] std::string header(std::string_view name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? std::string() : found->second;
+  }
+};
+
+/// Sends one request, once. Any answer is a Response, whatever its status, and redirects are not followed. No answer is
+/// an Error: Uncertain if a request other than a GET may have reached the server, Refused if its certificate was, and
+/// otherwise Transient. Any thread may call.
+class Transport {
+ public:
+  /// Returns false to end the stream.
+  using Sink = std::function<bool(std::string_view chunk)>;
+
+  virtual ~Transport() = default;
+  virtual Result<Response> send(const Request& request) = 0;
+  /// Hands a 2xx body to `sink` as it arrives, on the calling thread. Any other body comes back in the Response.
+  virtual Result<Response> stream(const Request& request, const Sink& sink, const std::stop_token& stop) = 0;
+};
+
+}  // namespace davit::http

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "kube/object.hpp"
+#include "kube/selector.hpp"
+
+namespace davit::kube {
+
+/// Read-only Kubernetes objects, from the watch cache, the live API or files. A lookup that failed, was forbidden or is
+/// not yet synced is an Error, never "absent". Any thread may call.
+class Objects {
+ public:
+  virtual ~Objects() = default;
+
+  /// Null if there is none, which is also so when the kind is not served.
+  [[nodiscard]] virtual Result<ObjectPtr> get(const Kind& kind, const Key& key) const = 0;
+  /// Sorted by key. An empty `space` means all namespaces.
+  [[nodiscard]] virtual Result<std::vector<ObjectPtr>> list(const Kind& kind, const std::string& space,
+                                                            const Selector& selector) const = 0;
+  /// Whether the kind's CRD is installed.
+  [[nodiscard]] virtual Result<bool> serves(const Kind& kind) const = 0;
+};
+
+}  // namespace davit::kube
