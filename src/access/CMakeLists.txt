@@ -1,0 +1,1 @@
+davit_folder(access engine aws ocm)
