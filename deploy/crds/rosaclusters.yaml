@@ -61,7 +61,7 @@ spec:
                     properties:
                       controlPlane: {type: boolean}
                       attributes: {type: object, additionalProperties: {type: string}}
-                observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
+                observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
                   type: array
                   items:

@@ -334,7 +334,7 @@ spec:
                 consoleURL: {type: string}
                 oidcEndpointURL: {type: string}
                 failureMessage: {type: string, description: Why OCM could not install the cluster.}
-                observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
+                observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
                   type: array
                   items:

@@ -64,7 +64,7 @@ spec:
                 availabilityZone: {type: string}
                 capacityReservationID: {type: string}
                 additionalSecurityGroups: {type: array, items: {type: string}}
-                additionalTags: {type: object, additionalProperties: {type: string}, description: AWS tags of the nodes.}
+                additionalTags: {type: object, additionalProperties: {type: string}, description: AWS tags.}
                 labels: {type: object, additionalProperties: {type: string}, description: Labels of the nodes.}
                 taints:
                   type: array
@@ -119,7 +119,7 @@ spec:
                   description: Read by Cluster API under its v1beta2 contract.
                   type: object
                   properties: {provisioned: {type: boolean}}
-                observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
+                observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
                   type: array
                   items:

@@ -99,7 +99,7 @@ spec:
                       physicalId: {type: string}
                       status: {type: string}
                       reason: {type: string}
-                observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
+                observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
                   type: array
                   items:

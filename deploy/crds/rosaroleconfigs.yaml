@@ -57,12 +57,13 @@ spec:
                       type: string
                       maxLength: 4
                       pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
-                      x-kubernetes-validations: [&fixed {rule: self == oldSelf, message: cannot be changed after creation}]
+                      x-kubernetes-validations:
+                        - &fixed {rule: self == oldSelf, message: cannot be changed after creation}
                     version:
                       description: The OpenShift version that the roles are tagged with, such as 4.19.0.
                       type: string
                       x-kubernetes-validations: [*fixed]
-                    path: {type: string, description: The IAM path of all 11 roles. Empty means /.}
+                    path: {type: string, description: The IAM path of all roles; / if empty.}
                     permissionsBoundaryARN: &boundary
                       description: The permissions boundary of each role in this group.
                       type: string
@@ -155,7 +156,7 @@ spec:
                     networkARN: {type: string}
                     nodePoolManagementARN: {type: string}
                     storageARN: {type: string}
-                observedGeneration: {type: integer, format: int64, description: The generation that this status describes.}
+                observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
                   type: array
                   items:
