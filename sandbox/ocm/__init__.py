@@ -1,0 +1,54 @@
+"""A simulator of OpenShift Cluster Manager, its SSO and its clusters' OAuth servers.
+
+It is written from OCM's OpenAPI document and its Go SDK, and has not been compared with the live service. Each family
+of endpoints is one module, with a class that holds its state and registers its routes; reset() below lists them.
+"""
+
+from contextlib import ExitStack
+
+from sandbox.ocm.api import Api
+from sandbox.ocm.break_glass import BreakGlass
+from sandbox.ocm.clusters import Clusters
+from sandbox.ocm.identity import Identity
+from sandbox.ocm.log_forwarders import LogForwarders
+from sandbox.ocm.oauth import OAuth
+from sandbox.ocm.oidc import OidcConfigs
+from sandbox.ocm.policies import JUMP_ACCOUNT, Policies
+from sandbox.ocm.sso import CLIENT_ID, CLIENT_SECRET, TOKEN_PATH, Sso
+from sandbox.ocm.versions import Versions
+from sandbox.proxy import Proxy
+from sandbox.traffic import Traffic
+from sandbox.web import Server
+
+
+class Ocm:
+    def __init__(self, stack: ExitStack, traffic: Traffic, proxy: Proxy) -> None:
+        self.reset()
+        self.url = stack.enter_context(Server(lambda request: traffic.front(self.api)(request))).url
+        sso_url = stack.enter_context(Server(lambda request: traffic.front(self.sso)(request))).url
+        self.token_url = sso_url + TOKEN_PATH
+        proxy.route(lambda host: self.oauth.serves(host), lambda request: traffic.front(self.oauth)(request))
+
+    def reset(self) -> None:
+        self.sso = Sso()
+        self.api = api = Api(self.sso)
+        self.policies = Policies(api)
+        self.versions = Versions(api)
+        self.oidc_configs = OidcConfigs(api)
+        self.clusters = Clusters(api, self.versions, self.oidc_configs)
+        self.identity = Identity(api, self.clusters)
+        self.break_glass = BreakGlass(api, self.clusters)
+        self.log_forwarders = LogForwarders(api, self.clusters)
+        self.oauth = OAuth(api, self.clusters, self.identity)
+
+        # These go straight to the API, with no login, log or fault: ocm.list("/clusters").
+        self.get, self.list, self.post, self.patch, self.delete = api.get, api.items, api.post, api.patch, api.delete
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "OCM_API_URL": self.url,
+            "OCM_TOKEN_URL": self.token_url,
+            "OCM_CLIENT_ID": CLIENT_ID,
+            "OCM_CLIENT_SECRET": CLIENT_SECRET,
+            "DAVIT_OCM_JUMP_ACCOUNT": JUMP_ACCOUNT,
+        }

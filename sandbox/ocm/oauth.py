@@ -1,0 +1,57 @@
+"""The OAuth server of each ready cluster, which trades a password for a token. It is reached through the proxy."""
+
+import secrets
+from urllib.parse import urlencode
+
+import bcrypt
+
+from sandbox.ocm.api import Api
+from sandbox.ocm.clusters import Cluster, Clusters
+from sandbox.ocm.identity import Identity
+from sandbox.traffic import Call
+from sandbox.web import Request, Response
+
+CHALLENGE = {"response_type": "token", "client_id": "openshift-challenging-client"}
+
+
+class OAuth:
+    def __init__(self, api: Api, clusters: Clusters, identity: Identity) -> None:
+        self.token_lifetime = 86400
+        self.tokens: dict[str, tuple[str, str]] = {}  # Each one given out, with its cluster's id and its user.
+        self._lock = api.lock
+        self._clusters = clusters
+        self._identity = identity
+
+    def serves(self, host: str) -> bool:
+        return self._cluster_at(host) is not None
+
+    def describe(self, request: Request) -> Call:
+        # Each login stores a token in the cluster, so it counts as a write.
+        return Call("oauth", f"{request.method} {request.path}", True, request)
+
+    def handle(self, request: Request) -> Response:
+        host = request.headers.get("host", "").removesuffix(":443")
+        cluster = self._cluster_at(host)
+        if cluster is None or (request.method, request.path) != ("GET", "/oauth/authorize"):
+            return self.error(request, 404, "not_found")
+        if not CHALLENGE.items() <= request.query.items():
+            return self.error(request, 400, "invalid_request")
+        user, password = request.basic_auth() or ("", "")
+        with self._lock:
+            hashes = self._identity.password_hashes(cluster.id, user)
+        known = any(bcrypt.checkpw(password.encode()[:72], each) for each in hashes)
+        if not (known and request.headers.get("x-csrf-token")):
+            return Response(401, headers={"WWW-Authenticate": 'Basic realm="openshift"'})
+
+        token = f"sha256~{secrets.token_urlsafe(32)}"
+        self.tokens[token] = (cluster.id, user)
+        grant = {"access_token": token, "expires_in": self.token_lifetime, "scope": "user:full", "token_type": "Bearer"}
+        return Response(302, headers={"Location": f"https://{host}/oauth/token/implicit#{urlencode(grant)}"})
+
+    def error(self, request: Request, status: int, code: str) -> Response:
+        return Response.json(status, {"error": code or "server_error"})
+
+    def _cluster_at(self, host: str) -> Cluster | None:
+        with self._lock:
+            clusters = [each for each in self._clusters.clusters.values() if host == f"oauth.{each.domain}"]
+        return next((each for each in clusters if "url" in each.body["api"] and not each.has_external_auth), None)
