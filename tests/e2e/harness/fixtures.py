@@ -1,0 +1,141 @@
+"""The servers last for the session, and start when a test first asks for them. What a test made ends with the test.
+
+Only `sandbox` is session-scoped. A module whose tests share one world builds it from that, and uses none of the rest.
+"""
+
+import itertools
+import os
+import signal
+import subprocess
+
+import pytest
+import yaml
+
+from sandbox import definitions
+from sandbox.davit import Operator, binary
+from sandbox.iam import Iam
+from sandbox.kube import Kube
+from sandbox.manifests import merged
+from sandbox.wait import DEADLINE
+from sandbox.world import Sandbox
+
+_serial = itertools.count(1)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("own_crds") and os.environ.get("SANDBOX_CRDS") == "upstream":
+        pytest.skip("upstream's CRDs lack what this test needs")
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    # With SIGTERM read as Ctrl-C, pytest tears its fixtures down.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with Sandbox() as running:
+        yield running
+
+
+@pytest.fixture
+def world(sandbox):
+    """The sandbox, whose clouds, faults and request log are reset after the test."""
+    yield sandbox
+    sandbox.reset()
+
+
+@pytest.fixture
+def traffic(world):
+    return world.traffic
+
+
+@pytest.fixture
+def aws(world):
+    return world.aws
+
+
+@pytest.fixture
+def iam(world):
+    world.aws.warm_up()
+    return Iam(world.aws.client("iam"))
+
+
+@pytest.fixture
+def ocm(world):
+    return world.ocm
+
+
+@pytest.fixture
+def kube(sandbox):
+    """A client whose default namespace is new."""
+    client = Kube(sandbox.kubernetes.api, f"test-{next(_serial)}")
+    client.create_namespace(client.namespace)
+    yield client
+    client.clean_up(also=map(definitions.resource_of, sandbox.kubernetes.crds.values()))
+
+
+@pytest.fixture
+def namespace(kube):
+    return kube.namespace
+
+
+@pytest.fixture
+def audit(sandbox):
+    """The Kubernetes requests that davit, or kubectl, makes during the test."""
+    return sandbox.kubernetes.audit()
+
+
+@pytest.fixture
+def controller_manager(sandbox):
+    """Garbage collection, namespace deletion and role aggregation, from now to the end of the session."""
+    sandbox.kubernetes.start_controller_manager()
+
+
+@pytest.fixture
+def operator(world, kube, tmp_path):
+    """Starts `davit run FLAG...` in the test's namespace; with namespace=None, in all. A None in env unsets."""
+    started = []
+
+    def start(*flags, env=None, namespace=kube.namespace):
+        scope = ["--namespace", namespace] if namespace else []
+        log = tmp_path / f"davit-{len(started)}.log"
+        started.append(Operator([*scope, *map(str, flags)], merged(world.environment(), env or {}), log))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.kill()
+        print(f"--- davit run {' '.join(each.flags)}\n{each.log}")  # pytest shows this if the test failed.
+    crashes = [each.process.returncode for each in started if each.process.returncode < 0]
+    assert set(crashes) <= {-signal.SIGKILL}, f"davit died of a signal: {crashes}"
+
+
+@pytest.fixture
+def davit(world, request, tmp_path):
+    """Runs `davit ARG...` in tmp_path to its end, and asserts its exit status unless status=None.
+
+    It is given the cluster only if the test uses `kube`, or with cluster=True.
+    """
+
+    def run(*args, status=0, input="", env=None, cluster="kube" in request.fixturenames):
+        __tracebackhide__ = True
+        environment = merged(world.environment(cluster), env or {})
+        command = [binary(), *map(str, args)]
+        done = subprocess.run(
+            command, input=input, env=environment, cwd=tmp_path, capture_output=True, text=True, timeout=2 * DEADLINE
+        )
+        print(f"--- davit {' '.join(command[1:])}: exit {done.returncode}\n{done.stdout}{done.stderr}")
+        assert status in (None, done.returncode), f"exit {done.returncode}, not {status}: {done.stderr}"
+        return done
+
+    return run
+
+
+@pytest.fixture
+def write_manifests(tmp_path):
+    """Writes manifests to one YAML file, and returns its path."""
+
+    def write(*manifests, name="manifests.yaml"):
+        path = tmp_path / name
+        path.write_text(yaml.safe_dump_all(manifests))
+        return path
+
+    return write
