@@ -1,0 +1,34 @@
+#pragma once
+
+#include "access/options.hpp"
+#include "engine/controller.hpp"
+#include "ocm/client.hpp"
+
+namespace davit::access {
+
+/// Turns an object's `spec.credentialsSecretRef`, or else davit's own credentials, into an OCM client. One serves all
+/// controllers, so that equal credentials share a token. Any thread may call.
+///
+/// OCM supplies the trust policies that davit writes into IAM, so no Secret can lead to a URL that neither Red Hat
+/// serves nor davit's own settings allow.
+class OcmAccess {
+ public:
+  OcmAccess(const engine::Services& services, Options options);
+
+  /// What a controller that calls this must add to its Description, beside AwsAccess::reads.
+  static std::vector<engine::Read> reads();
+
+  /// Reads `objects` and contacts nothing else: the first request logs in. Whatever is wrong with the credentials, now
+  /// or then, is an Error whose reason is ocm::kLoginFailed.
+  [[nodiscard]] Result<ocm::Client> client(const kube::Objects& objects, const kube::Object& object) const;
+
+ private:
+  const engine::Services services_;
+  const Options options_;
+  mutable Memo<ocm::Client> clients_;
+};
+
+/// The AWS account that account roles must trust. Fails, naming the flag, for an OCM that davit does not know.
+Result<std::string> jumpAccountOf(const ocm::Reader& ocm);
+
+}  // namespace davit::access

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "ocm/client.hpp"
+
+namespace davit::ocm {
+
+struct OidcConfig {
+  std::string id;
+  std::string issuerUrl;
+  bool managed = false;
+  std::optional<TimePoint> created;
+};
+
+Result<std::optional<OidcConfig>> findOidcConfig(const Reader& ocm, const std::string& id);
+/// Those of this AWS account, and the managed ones, which belong to no account.
+Result<std::vector<OidcConfig>> listOidcConfigs(const Reader& ocm, const std::string& account);
+/// The 40 hex digits that IAM wants for the issuer.
+Result<std::string> oidcThumbprint(const Reader& ocm, const std::string& id);
+
+/// After an Uncertain error a config may exist whose id nobody knows.
+Result<OidcConfig> createManagedOidcConfig(const Client& ocm);
+/// Succeeds if it is already gone.
+Result<> deleteOidcConfig(const Client& ocm, const std::string& id);
+
+}  // namespace davit::ocm
