@@ -28,6 +28,11 @@ std::string counted(std::size_t count, std::string_view noun);
 /// The candidate that `word` is most likely a typo of, if any is close.
 std::optional<std::string> closestMatch(std::string_view word, const std::vector<std::string>& candidates);
 
+/// Drops the mark that Windows editors put at the start of UTF-8.
+inline std::string_view withoutByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with("\uFEFF") ? 3 : 0);
+}
+
 inline bool containsText(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
