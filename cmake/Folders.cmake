@@ -20,6 +20,7 @@ if(DAVIT_TESTS)
   davit_precompile(precompiled_test <gtest/gtest.h> <gmock/gmock.h>)
   if(DAVIT_PRECOMPILE)
     target_compile_options(precompiled_test PRIVATE -O0)
+    target_link_libraries(precompiled_test PRIVATE GTest::gmock)
   endif()
 endif()
 
