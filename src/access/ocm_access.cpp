@@ -1,0 +1,154 @@
+#include "access/ocm_access.hpp"
+
+#include "base/crypto.hpp"
+#include "base/text.hpp"
+
+namespace davit::access {
+namespace {
+
+constexpr const char* kOwnOcmSecret = "rosa-creds-secret";
+constexpr Duration kClientLifetime = 24h;  // So that credentials that were replaced leave memory.
+
+/// Credentials, and the URLs that came with them.
+struct OcmSource {
+  ocm::Credentials credentials;
+  std::string apiUrl;
+  std::string tokenUrl;
+};
+
+Result<OcmSource> sourceIn(const kube::Object& secret) {
+  StringMap values = TRY(kube::secretValues(secret));
+  // A value made with `echo` or from a file ends in a newline that nobody meant.
+  const auto value = [&](const char* key) { return std::string(trim(values[key])); };
+  return OcmSource{{value("ocmClientID"), value("ocmClientSecret"), value("ocmToken"), "Secret " + secret.key().text()},
+                   value("ocmApiUrl"),
+                   value("ocmTokenUrl")};
+}
+
+OcmSource sourceIn(const Environment& environment) {
+  const auto value = [&](const char* name) { return std::string(trim(environment.get(name))); };
+  ocm::Credentials credentials{value("OCM_CLIENT_ID"), value("OCM_CLIENT_SECRET"), value("OCM_TOKEN")};
+  credentials.origin = credentials.isServiceAccount() ? "OCM_CLIENT_ID and OCM_CLIENT_SECRET" : "OCM_TOKEN";
+  return {credentials};
+}
+
+Result<OcmSource> namedSource(const kube::Objects& objects, const kube::Key& key) {
+  const kube::ObjectPtr secret = TRY(objects.get(kube::kSecret, key));
+  if (!secret) {
+    return refused(
+        "Secret {}, which spec.credentialsSecretRef names, does not exist; create it with the keys ocmClientID and "
+        "ocmClientSecret",
+        key.text());
+  }
+  OcmSource source = TRY(sourceIn(*secret));
+  if (source.credentials.empty()) {
+    return refused("Secret {} has no OCM credentials; give it both ocmClientID and ocmClientSecret, or ocmToken",
+                   key.text());
+  }
+  return source;
+}
+
+Result<OcmSource> ownSource(const kube::Objects& objects, const engine::Services& services) {
+  OcmSource fromEnvironment = sourceIn(services.environment);
+  const kube::Key key{services.settings.ownNamespace, kOwnOcmSecret};
+  const Result<kube::ObjectPtr> secret = key.space.empty() ? kube::ObjectPtr() : objects.get(kube::kSecret, key);
+  if (secret && *secret) {
+    OcmSource source = TRY(sourceIn(**secret));
+    if (!source.credentials.empty()) return source;
+  }
+  if (!secret) {
+    // Someone who may not read the operator's Secret can still run a command with credentials of their own.
+    const bool isCallersOwn = services.settings.mode == engine::Mode::Command && secret.error().status == 403;
+    if (!isCallersOwn || fromEnvironment.credentials.empty()) return secret.error();
+  }
+  if (fromEnvironment.credentials.empty()) {
+    return refused(
+        "there are no OCM credentials; name a Secret in spec.credentialsSecretRef, or give davit OCM_CLIENT_ID and "
+        "OCM_CLIENT_SECRET");
+  }
+  return fromEnvironment;
+}
+
+Result<std::string> urlOr(const std::string& given, std::string otherwise, std::string_view name) {
+  if (given.empty()) return otherwise;
+  return ocm::canonicalUrl(given).during(name);
+}
+
+Result<ocm::Site> ownSite(const Environment& environment) {
+  ocm::Site site =
+      ocm::siteAt(TRY(urlOr(environment.get("OCM_API_URL"), std::string(ocm::kProductionUrl), "OCM_API_URL")));
+  site.tokenUrl = TRY(urlOr(environment.get("OCM_TOKEN_URL"), site.tokenUrl, "OCM_TOKEN_URL"));
+  return site;
+}
+
+Result<ocm::Site> siteFor(const OcmSource& source, const Environment& environment, const Options& options) {
+  const ocm::Site own = TRY(ownSite(environment));
+  const std::string& origin = source.credentials.origin;
+  ocm::Site site = ocm::siteAt(TRY(urlOr(source.apiUrl, own.apiUrl, "ocmApiUrl of " + origin)));
+  if (site.apiUrl == own.apiUrl || !ocm::isRedHatApi(site.apiUrl)) site.tokenUrl = own.tokenUrl;
+  site.tokenUrl = TRY(urlOr(source.tokenUrl, site.tokenUrl, "ocmTokenUrl of " + origin));
+  if (site.jumpAccount.empty()) site.jumpAccount = options.ocmJumpAccount;
+
+  Strings allowed{own.apiUrl, own.tokenUrl};
+  for (const std::string& url : options.allowedOcmUrls) {
+    allowed.push_back(TRY(ocm::canonicalUrl(url).during("--allow-ocm-url")));
+  }
+  for (const auto& [url, isRedHats] : {std::pair(site.apiUrl, ocm::isRedHatApi(site.apiUrl)),
+                                       std::pair(site.tokenUrl, ocm::isRedHatSso(site.tokenUrl))}) {
+    if (isRedHats || contains(allowed, url)) continue;
+    return refused("{} points at {}, which is not Red Hat's; correct it, or allow it with --allow-ocm-url", origin,
+                   url);
+  }
+  return site;
+}
+
+Result<OcmSource> sourceFor(const kube::Objects& objects, const kube::Object& object, const engine::Services& services,
+                            const Options& options) {
+  const std::string named = textAt(object.json(), "spec.credentialsSecretRef.name");
+  if (!named.empty()) return namedSource(objects, {object.space(), named});
+  if (!options.lendsTo(services.settings, object.space())) {
+    return refused(
+        "namespace {} may not use davit's own OCM credentials; name a Secret in spec.credentialsSecretRef, or list the "
+        "namespace in --lend-credentials-to",
+        object.space());
+  }
+  return ownSource(objects, services);
+}
+
+Error asLoginFailure(const Error& error) {
+  Error named = error.because(ocm::kLoginFailed);
+  // The object itself is sound, so the cure may come without an edit to it.
+  if (named.fault == Fault::Invalid) named.fault = Fault::Refused;
+  return named;
+}
+
+}  // namespace
+
+OcmAccess::OcmAccess(const engine::Services& services, Options options)
+    : services_(services), options_(std::move(options)), clients_(services.clock) {}
+
+std::vector<engine::Read> OcmAccess::reads() { return {{.watch = {kube::kSecret, kube::WatchSpec::Keep::Read}}}; }
+
+Result<ocm::Client> OcmAccess::client(const kube::Objects& objects, const kube::Object& object) const {
+  const Result<OcmSource> source = sourceFor(objects, object, services_, options_);
+  if (!source) return asLoginFailure(source.error());
+  const Result<ocm::Site> site = siteFor(*source, services_.environment, options_);
+  if (!site) return asLoginFailure(site.error());
+
+  // The origin is part of the key because errors name it, and one tenant must not learn of another's Secret.
+  const ocm::Credentials& credentials = source->credentials;
+  const Strings identity{site->apiUrl,         site->tokenUrl,           credentials.origin,
+                         credentials.clientId, credentials.clientSecret, credentials.token};
+  return clients_.get(sha256(toJson(toArray(identity))), [&]() -> Result<Expiring<ocm::Client>> {
+    return Expiring<ocm::Client>{{services_.transport, services_.clock, *site, credentials},
+                                 services_.clock.now() + kClientLifetime};
+  });
+}
+
+Result<std::string> jumpAccountOf(const ocm::Reader& ocm) {
+  if (!ocm.site().jumpAccount.empty()) return ocm.site().jumpAccount;
+  return refused("davit does not know which AWS account the OCM at {} assumes roles from; set --ocm-jump-account",
+                 ocm.site().apiUrl);
+}
+
+}  // namespace davit::access

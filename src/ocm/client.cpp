@@ -1,0 +1,190 @@
+#include "ocm/client.hpp"
+
+#include <set>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "http/retry.hpp"
+
+namespace davit::ocm {
+namespace {
+
+constexpr std::string_view kApiPrefix = "/api/clusters_mgmt/v1";
+constexpr std::size_t kPageSize = 100;
+constexpr int kMaxPages = 1000;
+constexpr Duration kCatalogueLifetime = 5min;
+
+/// An empty id would address its whole collection, and `..` the one above.
+bool isSound(const std::string& path) {
+  const Strings segments = split(path.substr(1), '/');
+  return !contains(segments, "") && !contains(segments, ".") && !contains(segments, "..");
+}
+
+/// Only OCM's own 404 counts. A gateway's means that nobody looked.
+bool isAbsence(const Error& error) { return error.status == 404 && !error.code.empty(); }
+
+std::string cureFor(const Error& error, const std::string& origin) {
+  if (error.code == "CLUSTERS-MGMT-451") {
+    return "; accept Red Hat's terms at https://www.redhat.com/wapps/tnc/ackrequired?site=ocm&event=register";
+  }
+  if (error.status == 401) return fmt::format("; replace the OCM credentials from {}", origin);
+  if (error.status == 403) return fmt::format("; check the roles and quota of the OCM account from {}", origin);
+  return {};
+}
+
+Error toApiError(const http::Response& response, bool writes, const std::string& origin) {
+  const Json body = parseJson(response.body).value_or(Json());
+  Error error{.fault = http::faultOf(response.status, writes), .status = response.status};
+  error.code = textAt(body, "code");
+  if (error.code.empty() && body.is_object()) error.code = std::to_string(response.status);
+  if (response.status == 401) error.reason = kLoginFailed;
+
+  std::string reason = textAt(body, "reason");
+  // Some reasons repeat the operation id.
+  if (const std::string id = textAt(body, "operation_id"); !id.empty()) reason = replaceAll(reason, id, "(logged)");
+  error.message = fmt::format("OCM answered HTTP {}{}{}{}", response.status, reason.empty() ? "" : ": ",
+                              shorten(reason, 1000), cureFor(error, origin));
+  return error;
+}
+
+void logFailure(const http::Request& request, const http::Response& response) {
+  const log::Fields fields{{"request", request.method + " " + request.url},
+                           {"status", std::to_string(response.status)},
+                           {"operationId", textAt(parseJson(response.body).value_or(Json()), "operation_id")}};
+  (response.status == 404 ? log::debug : log::info)("OCM turned a request down", fields);
+}
+
+}  // namespace
+
+struct Reader::Connection {
+  Connection(http::Transport& transport, const Clock& clock, const Site& site, const Credentials& credentials)
+      : transport(transport),
+        clock(clock),
+        site(site),
+        origin(credentials.origin),
+        tokens(transport, clock, site, credentials),
+        catalogues(clock) {}
+
+  void logDeprecationsOnce(const Call& call, const http::Response& response) {
+    for (const char* header : {"deprecation", "x-ocm-deprecation-message", "x-ocm-field-deprecation"}) {
+      const std::string notice = response.header(header);
+      const std::lock_guard lock(mutex);
+      if (notice.empty() || deprecations.size() >= 100 || !deprecations.insert(notice).second) continue;
+      log::warn("OCM announces a deprecation", {{"request", call.method + " " + call.path}, {header, notice}});
+    }
+  }
+
+  http::Transport& transport;
+  const Clock& clock;
+  const Site site;
+  const std::string origin;
+  Tokens tokens;
+  Memo<std::vector<Json>> catalogues;
+  std::mutex mutex;
+  std::set<std::string> deprecations;
+};
+
+std::string itemPath(std::string_view collection, std::string_view id) {
+  return fmt::format("{}/{}", collection, http::percentEncode(id));
+}
+
+const Site& Reader::site() const { return connection_->site; }
+
+Result<http::Response> Reader::authorized(http::Request request, bool writes) const {
+  const http::RetryPolicy policy{.worthRetrying = [writes](const Result<http::Response>& outcome) {
+    const Fault fault = outcome ? http::faultOf(outcome->status, writes) : outcome.error().fault;
+    return fault == Fault::Transient || (fault == Fault::Uncertain && !writes);
+  }};
+  std::string& authorization = request.headers.emplace_back("Authorization", "").second;
+  for (bool renewed = false;; renewed = true) {
+    authorization = TRY(connection_->tokens.authorization());
+    Result<http::Response> outcome =
+        http::withRetries(connection_->clock, policy, [&] { return connection_->transport.send(request); });
+    if (!outcome) {
+      if (!writes && outcome.error().fault == Fault::Uncertain) outcome.error().fault = Fault::Transient;
+      return outcome.error().during("OCM");
+    }
+    if (outcome->status != 401 || renewed || !connection_->tokens.discard(authorization)) return outcome;
+  }
+}
+
+Result<Json> Reader::send(const Call& call) const {
+  if (!isSound(call.path)) return invalid("{} holds no usable OCM id", call.path);
+  http::Request request{.method = call.method,
+                        .url = fmt::format("{}{}{}", site().apiUrl, kApiPrefix, call.path),
+                        .headers = {{"Accept", "application/json"}},
+                        .timeout = call.writes ? 2min : 30s};
+  if (!call.query.empty()) request.url += "?" + http::encodeParameters(call.query);
+  if (!call.body.is_null()) {
+    request.headers.emplace_back("Content-Type", "application/json");
+    request.body = toJson(call.body);
+  }
+
+  const http::Response response = TRY(authorized(request, call.writes));
+  connection_->logDeprecationsOnce(call, response);
+  if (!response.ok()) {
+    logFailure(request, response);
+    return toApiError(response, call.writes, connection_->origin);
+  }
+  if (response.body.empty() && call.method != "GET") return Json();
+  Json reply = parseJson(response.body).value_or(Json());
+  if (reply.is_object()) return reply;
+  return Error{call.writes ? Fault::Uncertain : Fault::Transient,
+               fmt::format("{} answered with something other than a JSON object; check that it is OCM", site().apiUrl)};
+}
+
+Result<Json> Reader::get(const std::string& path, const http::Parameters& query) const {
+  return send({"GET", path, query});
+}
+
+Result<Json> Reader::find(const std::string& path) const {
+  Result<Json> found = get(path);
+  if (!found && isAbsence(found.error())) return Json();
+  return found;
+}
+
+Result<std::vector<Json>> Reader::list(const std::string& path, const http::Parameters& query) const {
+  std::vector<Json> items;
+  for (int page = 1; page <= kMaxPages; ++page) {
+    http::Parameters paged = query;
+    paged.insert(paged.end(), {{"page", std::to_string(page)}, {"size", std::to_string(kPageSize)}});
+    const Json reply = TRY(get(path, paged));
+    const JsonArray& batch = arrayAt(reply, "items");
+    items.insert(items.end(), batch.begin(), batch.end());
+    // A server may cap the page size, so a short page ends the list only if the total agrees.
+    const bool moreArePromised = std::cmp_less(items.size(), numberAt(reply, "total"));
+    if (batch.empty() || (batch.size() < kPageSize && !moreArePromised)) return items;
+  }
+  return refused("OCM's list of {} has more than {} pages", path, kMaxPages);
+}
+
+Result<std::vector<Json>> Reader::catalogue(const std::string& path, const http::Parameters& query) const {
+  using Answer = Expiring<std::vector<Json>>;
+  return connection_->catalogues.get(path + "?" + http::encodeParameters(query), [&]() -> Result<Answer> {
+    std::vector<Json> items = TRY(list(path, query));
+    return Answer{std::move(items), connection_->clock.now() + kCatalogueLifetime};
+  });
+}
+
+Result<Json> Reader::inquire(const std::string& path, const Json& body, const http::Parameters& query) const {
+  return send({"POST", path, query, body});
+}
+
+Client::Client(http::Transport& transport, const Clock& clock, const Site& site, const Credentials& credentials)
+    : Reader(std::make_shared<Connection>(transport, clock, site, credentials)) {}
+
+Result<Json> Client::post(const std::string& path, const Json& body) const {
+  return send({.method = "POST", .path = path, .body = body, .writes = true});
+}
+
+Result<Json> Client::patch(const std::string& path, const Json& body) const {
+  return send({.method = "PATCH", .path = path, .body = body, .writes = true});
+}
+
+Result<> Client::remove(const std::string& path, const http::Parameters& query) const {
+  const Result<Json> outcome = send({.method = "DELETE", .path = path, .query = query, .writes = true});
+  if (!outcome && !isAbsence(outcome.error())) return outcome.error();
+  return {};
+}
+
+}  // namespace davit::ocm
