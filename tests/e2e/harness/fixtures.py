@@ -11,6 +11,7 @@ import subprocess
 import pytest
 import yaml
 
+from harness.relay import Relay
 from sandbox import definitions
 from sandbox.davit import Operator, binary
 from sandbox.iam import Iam
@@ -87,6 +88,13 @@ def audit(sandbox):
 def controller_manager(sandbox):
     """Garbage collection, namespace deletion and role aggregation, from now to the end of the session."""
     sandbox.kubernetes.start_controller_manager()
+
+
+@pytest.fixture
+def relay(sandbox):
+    """A way to the API server on which requests can be seen and watches broken."""
+    with Relay(sandbox.kubernetes) as running:
+        yield running
 
 
 @pytest.fixture
