@@ -4,22 +4,12 @@
 #include <memory>
 
 #include "aws/credentials.hpp"
-#include "aws/service.hpp"
+#include "aws/query.hpp"
 #include "base/clock.hpp"
 #include "base/environment.hpp"
 #include "http/transport.hpp"
-#include "http/url.hpp"
 
 namespace davit::aws {
-
-/// One action of the Query protocol.
-struct Call {
-  Service service;
-  std::string action;
-  http::Parameters parameters;
-  /// Error codes to retry for a few seconds, because the service may not have caught up with an earlier write.
-  Strings settling;
-};
 
 /// One set of credentials in one region. A small value: the credentials themselves are fetched when first needed,
 /// shared with every session like it, and renewed before they expire. Any thread may call.
@@ -33,8 +23,7 @@ class Session {
   /// Asked of STS once for each access key.
   [[nodiscard]] Result<Caller> caller() const;
 
-  /// Signs and sends, within the account's rate limit, and retries throttling and faults that may pass. Gives the
-  /// content of the reply as `parseReply` does. An Error has the service's `code`.
+  /// `sendQuery`, signed and within the account's rate limit.
   [[nodiscard]] Result<Json> call(const Call& call) const;
 
  private:
@@ -43,7 +32,10 @@ class Session {
   using Fetch = std::function<Result<Credentials>()>;
 
   Session(std::shared_ptr<Shared> shared, std::string region, std::string key, Fetch fetch);
-  [[nodiscard]] Result<Json> send(const Call& call, const std::string& account) const;
+  /// Calls `use` with the credentials, and once more with new ones if AWS says that those have ended early.
+  template <class T, class Use>
+  Result<T> withKeys(const Use& use) const;
+  [[nodiscard]] Result<Caller> callerOf(const Credentials& keys) const;
 
   std::shared_ptr<Shared> shared_;
   std::string region_;

@@ -1,0 +1,106 @@
+#include "aws/config.hpp"
+
+#include "base/files.hpp"
+#include "base/string_map.hpp"
+#include "base/text.hpp"
+
+namespace davit::aws {
+namespace {
+
+std::string profileSection(std::string_view name) { return fmt::format("profile {}", name); }
+
+/// Profiles are `[name]` in the credentials file, and `[profile name]` or `[default]` in the config file.
+std::string sectionOf(std::string_view heading, ConfigFile kind) {
+  if (kind == ConfigFile::Credentials || heading == "default") return profileSection(heading);
+  const std::size_t gap = std::min(heading.find_first_of(" \t"), heading.size());
+  std::string_view name = trim(heading.substr(gap));
+  if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
+  return fmt::format("{} {}", heading.substr(0, gap), name);
+}
+
+/// A comment may follow a value, after white space.
+std::string_view withoutComment(std::string_view value) {
+  for (const std::string_view mark : {" #", " ;", "\t#", "\t;"}) value = value.substr(0, value.find(mark));
+  return trim(value);
+}
+
+Result<> loadFile(const Environment& environment, std::string_view variable, std::string_view usualName,
+                  ConfigFile kind, Sections& sections) {
+  std::string path = environment.get(variable, fmt::format("~/.aws/{}", usualName));
+  if (path.starts_with("~/")) {
+    if (environment.get("HOME").empty()) return {};
+    path.replace(0, 1, environment.get("HOME"));
+  }
+  return parseConfigFile(TRY(readFileIfPresent(path)).value_or(""), path, kind, sections);
+}
+
+}  // namespace
+
+Result<> parseConfigFile(std::string_view text, std::string_view name, ConfigFile kind, Sections& sections) {
+  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+  StringMap* section = nullptr;
+  std::string parent;  // The setting with no value that deeper lines belong to.
+  std::size_t parentIndent = 0;
+  int number = 0;
+  for (const std::string& raw : split(text, '\n')) {
+    ++number;
+    const std::string_view line = trim(raw);
+    if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
+    if (line.starts_with('[') && contains(line, ']')) {
+      section = &sections[sectionOf(trim(line.substr(1, line.find(']') - 1)), kind)];
+      parent.clear();
+      continue;
+    }
+    const std::size_t equals = line.find('=');
+    // The line may hold a key, so the message does not repeat it.
+    if (equals == std::string_view::npos) return refused("{}:{}: expected [section] or name = value", name, number);
+    if (section == nullptr) return refused("{}:{}: a setting must follow a heading such as [default]", name, number);
+
+    const std::string key = lowerCase(trim(line.substr(0, equals)));
+    const std::string_view value = withoutComment(line.substr(equals + 1));
+    const std::size_t indent = raw.find_first_not_of(" \t");
+    const bool nested = !parent.empty() && indent > parentIndent;
+    (*section)[nested ? parent + "." + key : key] = value;
+    if (nested) continue;
+    parent = value.empty() ? key : "";
+    parentIndent = indent;
+  }
+  return {};
+}
+
+Result<Config> Config::load(const Environment& environment) {
+  Config config{environment};
+  TRY(loadFile(environment, "AWS_CONFIG_FILE", "config", ConfigFile::Config, config.sections));
+  TRY(loadFile(environment, "AWS_SHARED_CREDENTIALS_FILE", "credentials", ConfigFile::Credentials, config.sections));
+  if (config.profileName() != "default" && config.profile(config.profileName()) == nullptr) {
+    return refused("AWS profile {} is in neither the config nor the credentials file; check AWS_PROFILE",
+                   config.profileName());
+  }
+  return config;
+}
+
+std::string Config::profileName() const {
+  return environment.get("AWS_PROFILE", environment.get("AWS_DEFAULT_PROFILE", "default"));
+}
+
+const StringMap* Config::profile(std::string_view name) const {
+  const auto found = sections.find(profileSection(name));
+  return found == sections.end() ? nullptr : &found->second;
+}
+
+std::string Config::lookUp(std::string_view section, std::string_view key) const {
+  const auto found = sections.find(section);
+  return found == sections.end() ? "" : valueAt(found->second, key).value_or("");
+}
+
+std::string Config::setting(std::string_view variable, std::string_view key) const {
+  return environment.get(variable, lookUp(profileSection(profileName()), key));
+}
+
+bool Config::isOn(std::string_view variable, std::string_view key) const {
+  return lowerCase(setting(variable, key)) == "true";
+}
+
+std::string Config::region() const { return environment.get("AWS_REGION", setting("AWS_DEFAULT_REGION", "region")); }
+
+}  // namespace davit::aws

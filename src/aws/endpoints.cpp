@@ -1,0 +1,68 @@
+#include "aws/endpoints.hpp"
+
+#include <array>
+
+#include "base/text.hpp"
+#include "http/url.hpp"
+
+namespace davit::aws {
+namespace {
+
+struct Partition {
+  std::string_view regionPrefix;
+  std::string_view domain;
+  std::string_view iamHost;  ///< IAM has one endpoint in each partition, signed for one region.
+  std::string_view iamRegion;
+  bool hasFipsHosts = false;  ///< GovCloud's ordinary hosts meet FIPS.
+};
+
+constexpr std::array kPartitions{
+    Partition{"us-gov-", "amazonaws.com", "iam.us-gov.amazonaws.com", "us-gov-west-1"},
+    Partition{"cn-", "amazonaws.com.cn", "iam.cn-north-1.amazonaws.com.cn", "cn-north-1"},
+    Partition{"", "amazonaws.com", "iam.amazonaws.com", "us-east-1", true},
+};
+
+std::string configuredUrl(const Service& service, const Config& config) {
+  if (config.isOn("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "ignore_configured_endpoint_urls")) return {};
+  std::string variable = fmt::format("AWS_ENDPOINT_URL_{}", service.name);
+  std::ranges::transform(variable, variable.begin(), [](unsigned char c) { return std::toupper(c); });
+  const std::string services = "services " + config.setting({}, "services");
+  for (const std::string& url :
+       {config.environment.get(variable), config.environment.get("AWS_ENDPOINT_URL"),
+        config.lookUp(services, fmt::format("{}.endpoint_url", service.name)), config.setting({}, "endpoint_url")}) {
+    if (!url.empty()) return url;
+  }
+  return {};
+}
+
+}  // namespace
+
+bool isRegion(std::string_view text) {
+  const Strings words = split(text, '-');
+  const auto isWord = [](const std::string& word) {
+    return !word.empty() && word.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos;
+  };
+  return words.size() >= 3 && std::all_of(words.begin(), words.end() - 1, isWord) && parseInteger(words.back());
+}
+
+Result<Endpoint> endpointOf(const Service& service, std::string_view region, const Config& config) {
+  if (!isRegion(region)) return invalid("\"{}\" is not an AWS region, such as us-east-1", region);
+  const Partition& partition =
+      *std::ranges::find_if(kPartitions, [&](const Partition& each) { return region.starts_with(each.regionPrefix); });
+  const bool global = service.name == kIam.name;
+  const std::string signingRegion(global ? partition.iamRegion : region);
+
+  if (const std::string configured = configuredUrl(service, config); !configured.empty()) {
+    const Result<http::Url> url = http::parseUrl(configured);
+    if (!url) return refused("the AWS endpoint URL for {} is {}", service.name, url.error().message);
+    return Endpoint{url->origin() + url->path + "/", signingRegion};
+  }
+  std::string host =
+      global ? std::string(partition.iamHost) : fmt::format("{}.{}.{}", service.name, region, partition.domain);
+  if (partition.hasFipsHosts && config.isOn("AWS_USE_FIPS_ENDPOINT", "use_fips_endpoint")) {
+    host.insert(service.name.size(), "-fips");
+  }
+  return Endpoint{fmt::format("https://{}/", host), signingRegion};
+}
+
+}  // namespace davit::aws

@@ -1,0 +1,135 @@
+#include "aws/query.hpp"
+
+#include <pugixml.hpp>
+
+#include <array>
+
+#include "base/text.hpp"
+#include "http/retry.hpp"
+
+namespace davit::aws {
+namespace {
+
+constexpr int kTriesWhenThrottled = 8;  // About 20 s in all.
+constexpr int kTriesWhileSettling = 6;  // About 7 s.
+constexpr int kTriesAfterFault = 3;
+
+constexpr std::array<std::string_view, 5> kBusyCodes{"Throttling", "ThrottlingException", "RequestLimitExceeded",
+                                                     "ConcurrentModification", "IDPCommunicationError"};
+
+/// AWS's own words for these say little, or quote the request with its time and its session token.
+std::string explanationOf(std::string_view code, std::string_view message) {
+  if (code == "SignatureDoesNotMatch" || code == "RequestExpired" || code == "IncompleteSignature") {
+    return "AWS refused the signature; check the secret access key and this machine's clock";
+  }
+  if (code == "InvalidClientTokenId") return "AWS does not know the access key; check the credentials and the region";
+  if (code == "ExpiredToken") return "the AWS session has expired; log in again";
+  return shorten(trim(message.substr(0, message.find("Encoded authorization failure"))), 600);
+}
+
+Json contentOf(const pugi::xml_node& node, std::size_t depth = 0) {
+  const pugi::xml_node first = node.first_child();
+  if (first.type() != pugi::node_element || depth > kMaxNesting) return Json(node.text().get());
+  if (const std::string_view name = first.name(); name == "member" || name == "item") {
+    JsonArray items;
+    for (const pugi::xml_node& child : node.children()) items.push_back(contentOf(child, depth + 1));
+    return items;
+  }
+  JsonObject fields;
+  for (const pugi::xml_node& child : node.children()) fields[child.name()] = contentOf(child, depth + 1);
+  return fields;
+}
+
+bool changesNothing(const Call& call) {
+  return call.service.name == kSts.name || call.action.starts_with("Get") || call.action.starts_with("List") ||
+         call.action.starts_with("Describe");
+}
+
+Error failureOf(const Call& call, int status, const pugi::xml_document& document) {
+  const pugi::xml_node details =
+      document.find_node([](const pugi::xml_node& node) { return std::string_view(node.name()) == "Error"; });
+  const std::string code = details.child_value("Code");
+  return {.fault = contains(kBusyCodes, code) ? Fault::Transient : http::faultOf(status, !changesNothing(call)),
+          .message = code.empty() ? fmt::format("AWS answered with HTTP status {}", status)
+                                  : fmt::format("{}: {}", code, explanationOf(code, details.child_value("Message"))),
+          .status = status,
+          .code = code};
+}
+
+http::Request requestFor(const Channel& channel, const Call& call) {
+  http::Parameters form{{"Action", call.action}, {"Version", std::string(call.service.version)}};
+  form.insert(form.end(), call.parameters.begin(), call.parameters.end());
+  http::Request request{.method = "POST",
+                        .url = channel.endpoint.url,
+                        .headers = {{"Content-Type", "application/x-www-form-urlencoded; charset=utf-8"}},
+                        .body = http::encodeParameters(form)};
+  if (const Credentials* keys = channel.credentials) {
+    request.signature = http::Signature{channel.endpoint.signingRegion, std::string(call.service.name),
+                                        keys->accessKeyId, keys->secretAccessKey};
+    if (!keys->sessionToken.empty()) request.headers.emplace_back("X-Amz-Security-Token", keys->sessionToken);
+  }
+  return request;
+}
+
+int triesFor(const Call& call, const Error& error) {
+  if (contains(kBusyCodes, error.code) || error.status == 429) return kTriesWhenThrottled;
+  if (contains(call.settling, error.code)) return kTriesWhileSettling;
+  return error.fault == Fault::Transient || error.fault == Fault::Uncertain ? kTriesAfterFault : 1;
+}
+
+}  // namespace
+
+void addMembers(http::Parameters& parameters, std::string_view name, const Strings& values, std::string_view field) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    parameters.emplace_back(fmt::format("{}.member.{}{}", name, i + 1, field), values[i]);
+  }
+}
+
+void addTags(http::Parameters& parameters, const StringMap& tags) {
+  int number = 0;
+  for (const auto& [key, value] : tags) {
+    parameters.emplace_back(fmt::format("Tags.member.{}.Key", ++number), key);
+    parameters.emplace_back(fmt::format("Tags.member.{}.Value", number), value);
+  }
+}
+
+StringMap tagsOf(const Json& entity) {
+  StringMap tags;
+  for (const Json& tag : arrayAt(entity, "Tags")) tags[textAt(tag, "Key")] = textAt(tag, "Value");
+  return tags;
+}
+
+Result<Json> parseReply(const Call& call, const http::Response& response) {
+  pugi::xml_document document;
+  const bool parsed = document.load_buffer(response.body.data(), response.body.size());
+  if (!response.ok()) return failureOf(call, response.status, document);
+  const pugi::xml_node root = document.document_element();
+  // A proxy's page must not pass for an empty list.
+  if (!parsed || !std::string_view(root.name()).ends_with("Response")) {
+    return Error{Fault::Uncertain, "the answer is not an AWS reply; check the endpoint URL and any proxy"};
+  }
+  const pugi::xml_node result = root.child((call.action + "Result").c_str());
+  return contentOf(result.empty() ? root : result);
+}
+
+Result<Json> sendQuery(const Channel& channel, const Call& call) {
+  const http::Request request = requestFor(channel, call);
+  Result<Json> reply;
+  int tries = 0;
+  const http::RetryPolicy policy{
+      .attempts = kTriesWhenThrottled,
+      .firstDelay = 200ms,
+      .longestDelay = 5s,
+      .worthRetrying = [&](const auto& /*outcome*/) { return !reply && ++tries < triesFor(call, reply.error()); }};
+  const auto attempt = [&]() -> Result<http::Response> {
+    const Result<> turn = channel.limiter == nullptr ? Result<>() : channel.limiter->acquire();
+    Result<http::Response> response = turn ? channel.transport.send(request) : turn.error();
+    reply = response ? parseReply(call, *response) : response.error();
+    return response;
+  };
+  std::ignore = http::withRetries(channel.clock, policy, attempt);
+  if (!reply && reply.error().fault == Fault::Uncertain && changesNothing(call)) reply.error().fault = Fault::Transient;
+  return std::move(reply).during(fmt::format("{}:{}", call.service.name, call.action));
+}
+
+}  // namespace davit::aws
