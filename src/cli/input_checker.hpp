@@ -1,0 +1,48 @@
+#pragma once
+
+#include "cli/inputs.hpp"
+#include "kube/admission.hpp"
+
+namespace davit::cli {
+
+/// What came of the files so far. Problems and notes are lines to print, in the order of the files.
+struct CheckedInputs {
+  std::vector<Input> inputs;
+  Strings problems;
+  Strings notes;
+};
+
+/// Turns the bytes of manifests into checked objects. It does no I/O.
+class InputChecker {
+ public:
+  /// More than this in one object are only counted.
+  static constexpr std::size_t kMaxProblemsInObject = 100;
+
+  InputChecker(const engine::Controllers& controllers, std::string defaultNamespace);
+
+  void check(std::string_view bytes, std::string_view file);
+  void reject(std::string problem) { checked_.problems.push_back(std::move(problem)); }
+  [[nodiscard]] CheckedInputs finish() &&;
+
+ private:
+  struct Skipped {
+    std::string firstPlace;
+    std::size_t count = 0;
+  };
+
+  void checkManifest(const kube::Manifest& manifest, std::string_view file, kube::Findings& findings);
+  [[nodiscard]] const kube::Kind* kindOf(const kube::Manifest& manifest) const;
+  [[nodiscard]] const kube::Kind* mistypedKindOf(const kube::Manifest& manifest) const;
+  [[nodiscard]] Problems validate(const Input& input) const;
+  void record(kube::Findings findings, std::string_view file);
+
+  const engine::Controllers& controllers_;
+  std::string defaultNamespace_;
+  std::vector<const kube::Kind*> kinds_;
+  kube::Admission admission_;
+  std::map<std::pair<std::string, kube::Key>, std::string> places_;
+  std::map<std::string, Skipped> skipped_;
+  CheckedInputs checked_;
+};
+
+}  // namespace davit::cli
