@@ -1,5 +1,6 @@
 #include "access/ocm_access.hpp"
 
+#include "access/identity.hpp"
 #include "base/crypto.hpp"
 #include "base/text.hpp"
 
@@ -102,14 +103,25 @@ Result<ocm::Site> siteFor(const OcmSource& source, const Environment& environmen
   return site;
 }
 
+/// To the namespaces that the settings list, and to those that may use davit's own AWS credentials.
+Result<bool> lendsOcmTo(const kube::Objects& objects, const std::string& space, const engine::Settings& settings,
+                        const Options& options) {
+  if (options.lendsTo(settings, space)) return true;
+  Json withoutIdentityRef;
+  slot(withoutIdentityRef, "metadata.namespace") = space;
+  const Result<Identity> identity = resolveIdentity(objects, kube::Object(withoutIdentityRef), settings, options);
+  if (!identity && identity.error().reason != kUsageUnauthorized) return identity.error();
+  return identity.has_value();
+}
+
 Result<OcmSource> sourceFor(const kube::Objects& objects, const kube::Object& object, const engine::Services& services,
                             const Options& options) {
   const std::string named = textAt(object.json(), "spec.credentialsSecretRef.name");
   if (!named.empty()) return namedSource(objects, {object.space(), named});
-  if (!options.lendsTo(services.settings, object.space())) {
+  if (!TRY(lendsOcmTo(objects, object.space(), services.settings, options))) {
     return refused(
-        "namespace {} may not use davit's own OCM credentials; name a Secret in spec.credentialsSecretRef, or list the "
-        "namespace in --lend-credentials-to",
+        "namespace {} may not use davit's own OCM credentials; name a Secret in spec.credentialsSecretRef, allow the "
+        "namespace in AWSClusterControllerIdentity default, or list it in --lend-credentials-to",
         object.space());
   }
   return ownSource(objects, services);
@@ -127,7 +139,9 @@ Error asLoginFailure(const Error& error) {
 OcmAccess::OcmAccess(const engine::Services& services, Options options)
     : services_(services), options_(std::move(options)), clients_(services.clock) {}
 
-std::vector<engine::Read> OcmAccess::reads() { return {{.watch = {kube::kSecret, kube::WatchSpec::Keep::Read}}}; }
+std::vector<engine::Read> OcmAccess::reads() {
+  return {{{.kind = kube::kSecret, .keep = kube::WatchSpec::Keep::Read, .perNamespace = true}}};
+}
 
 Result<ocm::Client> OcmAccess::client(const kube::Objects& objects, const kube::Object& object) const {
   const Result<OcmSource> source = sourceFor(objects, object, services_, options_);
