@@ -1,0 +1,235 @@
+#include "controllers/control_plane/admin_user.hpp"
+
+#include "base/crypto.hpp"
+#include "base/text.hpp"
+#include "base/yaml.hpp"
+#include "controllers/control_plane/facts.hpp"
+#include "controllers/control_plane/oauth.hpp"
+#include "controllers/control_plane/ocm_steps.hpp"
+#include "controllers/control_plane/status.hpp"
+#include "ocm/clusters.hpp"
+
+namespace davit::control_plane {
+namespace {
+
+using engine::Action;
+using engine::Step;
+
+constexpr const char* kProviderStep = "ocm.identity-provider";
+constexpr const char* kUserStep = "ocm.htpasswd-user";
+constexpr const char* kMemberStep = "ocm.group-member";
+constexpr const char* kTokenStep = "openshift.token";
+
+constexpr const char* kProviderName = "cluster-admin";
+constexpr int kBcryptCost = 10;
+
+std::string adminNameOf(const Facts& facts) { return facts.spec.rosaClusterName + "-capi-admin"; }
+std::string providersPath(const Cluster& cluster) { return ocm::clusterPath(cluster.id()) + "/identity_providers"; }
+std::string adminsPath(const Cluster& cluster) {
+  return ocm::clusterPath(cluster.id()) + "/groups/cluster-admins/users";
+}
+
+std::string usersPath(const Cluster& cluster, const std::string& providerId) {
+  return ocm::itemPath(providersPath(cluster), providerId) + "/htpasswd_users";
+}
+
+std::string idOfItemWith(const std::vector<Json>& items, std::string_view field, std::string_view value) {
+  const auto found = std::ranges::find_if(items, [&](const Json& item) { return textAt(item, field) == value; });
+  return found == items.end() ? "" : textAt(*found, "id");
+}
+
+/// When the kubeconfig that is kept should be replaced. Unset if there is none that we know to be for this cluster.
+std::optional<TimePoint> renewalOf(const Facts& facts) {
+  const Keeper& kept = facts.kubeconfig;
+  if (kept.value().empty() || kept.stamp().clusterId != facts.cluster.id()) return std::nullopt;
+  return parseTime(kept.stamp().renewAfter);
+}
+
+/// Empty if there is none, and one must be made up.
+std::string knownPassword(const AdminUser& admin) {
+  const std::string stored(admin.passwordSecret ? trim(admin.passwordSecret->value()) : "");
+  return stored.empty() ? admin.news.sent : stored;
+}
+
+/// The step after which OCM has the user, with a password that we know.
+std::optional<Step> passwordStep(const Facts& facts, const AdminUser::Account& account) {
+  const std::string password = knownPassword(facts.admin);
+  const std::string& cluster = facts.spec.rosaClusterName;
+  Step step{.action = Action::Create,
+            .type = kUserStep,
+            .name = cluster + "/" + adminNameOf(facts),
+            .after = JsonObject{{"username", adminNameOf(facts)}, {"password", engine::secret(Json(password))}},
+            .address = ocmAddress(usersPath(facts.cluster, account.providerId))};
+  if (account.providerId.empty()) {
+    step.type = kProviderStep;
+    step.name = cluster + "/" + kProviderName;
+    step.address = ocmAddress(providersPath(facts.cluster));
+  } else if (!account.userId.empty()) {
+    if (!password.empty() && password != facts.admin.news.rejected) return std::nullopt;
+    step.action = Action::Update;
+    step.after.get_object().erase("username");
+    step.before = JsonObject{{"password", engine::secret("the former one")}};
+    step.address = ocmAddress(ocm::itemPath(usersPath(facts.cluster, account.providerId), account.userId));
+  }
+  slot(step.address, "clusterId") = facts.cluster.id();
+  return step;
+}
+
+std::optional<Step> memberStep(const Facts& facts, const AdminUser::Account& account) {
+  if (account.isAdmin) return std::nullopt;
+  return Step{.action = Action::Create,
+              .type = kMemberStep,
+              .name = facts.spec.rosaClusterName + "/cluster-admins",
+              .after = JsonObject{{"id", adminNameOf(facts)}},
+              .address = ocmAddress(adminsPath(facts.cluster))};
+}
+
+Step tokenStep(const Facts& facts) {
+  const std::string server =
+      facts.cluster.isReady() ? textAt(facts.cluster.json, "api.url") : std::string(engine::kUnknown);
+  return {.action = Action::Create,
+          .type = kTokenStep,
+          .name = facts.spec.rosaClusterName + "/" + adminNameOf(facts),
+          .after = JsonObject{{"user", adminNameOf(facts)}, {"server", server}},
+          .address = JsonObject{{"clusterId", facts.cluster.id()},
+                                {"password", engine::secret(Json(knownPassword(facts.admin)))}}};
+}
+
+std::string kubeconfigWith(const std::string& cluster, const std::string& server, const std::string& user,
+                           const std::string& token) {
+  const std::string context = user + "@" + cluster;
+  const auto only = [](const std::string& name, const char* key, const JsonObject& body) {
+    return JsonArray(1, JsonObject{{"name", name}, {key, body}});
+  };
+  return toYaml(JsonObject{{"apiVersion", "v1"},
+                           {"kind", "Config"},
+                           {"current-context", context},
+                           {"clusters", only(cluster, "cluster", {{"server", server}})},
+                           {"contexts", only(context, "context", {{"cluster", cluster}, {"user", user}})},
+                           {"users", only(user, "user", {{"token", token}})}});
+}
+
+/// Adds the step after the one before it, and becomes that one.
+void chain(engine::Plan& plan, std::string& last, std::optional<Step> step) {
+  if (!step) return;
+  if (!last.empty()) step->needs.push_back(last);
+  last = plan.add(std::move(step));
+}
+
+/// From the user to the kubeconfig. The user comes before its rights, which would otherwise lie ready for anyone of
+/// that name, and the password is stored before anything else can fail.
+void planLogin(const Facts& facts, const AdminUser::Account& account, engine::Plan& plan) {
+  const AdminUser& admin = facts.admin;
+  const std::string unknown(engine::kUnknown);
+  std::string last;
+  chain(plan, last, passwordStep(facts, account));
+  if (const auto& secret = admin.passwordSecret) {
+    const std::string password = trim(secret->value()).empty() ? admin.news.sent : secret->value();
+    chain(plan, last, secret->store(password.empty() ? unknown : password));
+  }
+  chain(plan, last, memberStep(facts, account));
+  if (!admin.grant) chain(plan, last, tokenStep(facts));
+  const AdminUser::Grant grant =
+      admin.grant.value_or(AdminUser::Grant{unknown, {unknown, adminNameOf(facts), unknown, unknown}});
+  chain(plan, last, facts.kubeconfig.store(grant.kubeconfig, grant.stamp));
+}
+
+Result<Json> sendPassword(const Step& step, const ocm::Client& ocm, Passwords& passwords) {
+  Json user = engine::revealed(step.after);
+  const std::string password = textAt(user, "password").empty() ? newPassword() : textAt(user, "password");
+  slot(user, "password") = password;
+  Json body = user;
+  if (step.type == kProviderStep) {
+    body = JsonObject{{"type", "HTPasswdIdentityProvider"}, {"name", kProviderName}};
+    slot(body, "htpasswd.users.items") = JsonArray(1, user);
+  } else if (step.action == Action::Create) {
+    body = JsonObject{{"username", at(user, "username")}, {"hashed_password", TRY(bcrypt(password, kBcryptCost))}};
+  }
+  if (Result<Json> reply = sendToOcm(ocm, step, body); !reply) {
+    reply.error().message = replaceAll(reply.error().message, password, "(sensitive)");
+    return reply;
+  }
+  passwords.noteSent(textAt(step.address, "clusterId"), password);
+  return Json(JsonObject{{"password", password}});
+}
+
+Result<Json> requestToken(const Step& step, const engine::Services& services, Passwords& passwords) {
+  const std::string clusterId = textAt(step.address, "clusterId");
+  const std::string password = textAt(engine::revealed(step.address), "password");
+  const TimePoint asked = services.clock.now();
+  const Result<AccessToken> token =
+      logInToCluster(services.transport, textAt(step.after, "server"), textAt(step.after, "user"), password);
+  if (!token) {
+    if (token.error().status == 401) passwords.noteRejected(clusterId, password);
+    return token.error();
+  }
+  passwords.forget(clusterId);
+  // Times are stored in whole seconds, so anything sooner than this could be due at once.
+  const Duration keepFor = std::max<Duration>(token->lifetime / 2, 2s);
+  return Json(JsonObject{{"token", token->value},
+                         {"expires", formatTime(asked + token->lifetime)},
+                         {"renewAfter", formatTime(asked + keepFor)}});
+}
+
+}  // namespace
+
+bool adminUserIsDue(const Facts& facts, TimePoint now) {
+  const auto& secret = facts.admin.passwordSecret;
+  return renewalOf(facts).value_or(now) <= now || (secret && trim(secret->value()).empty());
+}
+
+Result<AdminUser::Account> readAdminAccount(const ocm::Reader& ocm, const Facts& facts) {
+  AdminUser::Account account;
+  account.providerId = idOfItemWith(TRY(ocm.list(providersPath(facts.cluster))), "name", kProviderName);
+  if (!account.providerId.empty()) {
+    const Result<std::vector<Json>> users = ocm.list(usersPath(facts.cluster, account.providerId));
+    if (!users && users.error().status != 404) return users.error();
+    if (users) account.userId = idOfItemWith(*users, "username", adminNameOf(facts));
+  }
+  account.isAdmin = !TRY(ocm.find(ocm::itemPath(adminsPath(facts.cluster), adminNameOf(facts)))).is_null();
+  return account;
+}
+
+engine::Condition planAdminUser(const Facts& facts, TimePoint now, engine::Plan& plan) {
+  const AdminUser& admin = facts.admin;
+  const Keeper& kept = facts.kubeconfig;
+  if (admin.account || !facts.cluster.isReady()) {
+    planLogin(facts, admin.account.value_or(AdminUser::Account()), plan);
+  } else {
+    plan.add(kept.store(kept.value(), kept.stamp()));
+    if (admin.passwordSecret) plan.add(admin.passwordSecret->store(admin.passwordSecret->value()));
+  }
+  const std::optional<TimePoint> renewal = renewalOf(facts);
+  if (!renewal) return {kKubeconfigReady, false, "LoggingIn", "logging in as " + adminNameOf(facts), "Info"};
+  recheckAt(plan, *renewal, now);
+  return {kKubeconfigReady, true};
+}
+
+bool isAdminUserStep(const Step& step) {
+  return contains(std::array<std::string_view, 4>{kProviderStep, kUserStep, kMemberStep, kTokenStep}, step.type);
+}
+
+Result<Json> performAdminUserStep(const Step& step, const ocm::Client& ocm, const engine::Services& services,
+                                  Passwords& passwords) {
+  if (step.type == kTokenStep) return requestToken(step, services, passwords);
+  if (step.type == kMemberStep) return sendToOcm(ocm, step, step.after);
+  return sendPassword(step, ocm, passwords);
+}
+
+void foldAdminUserStep(Facts& facts, const Step& step, const Json& result) {
+  AdminUser& admin = facts.admin;
+  if (step.type == kMemberStep) {
+    admin.account->isAdmin = true;
+  } else if (step.type == kTokenStep) {
+    const std::string user = adminNameOf(facts);
+    admin.grant = {
+        kubeconfigWith(facts.spec.rosaClusterName, textAt(step.after, "server"), user, textAt(result, "token")),
+        {facts.cluster.id(), user, textAt(result, "expires"), textAt(result, "renewAfter")}};
+  } else {
+    admin.news = {.sent = textAt(result, "password")};
+    // They exist now, and no further step of this pass needs their ids.
+    admin.account->providerId = admin.account->userId = engine::kUnknown;
+  }
+}
+
+}  // namespace davit::control_plane

@@ -1,0 +1,159 @@
+#include "controllers/control_plane/controller.hpp"
+
+#include "access/rosa_kinds.hpp"
+#include "controllers/control_plane/break_glass.hpp"
+#include "controllers/control_plane/observe.hpp"
+#include "controllers/control_plane/ocm_steps.hpp"
+#include "controllers/control_plane/plan.hpp"
+#include "controllers/control_plane/status.hpp"
+#include "controllers/control_plane/validate.hpp"
+
+namespace davit::control_plane {
+namespace {
+
+using engine::Action;
+using engine::Step;
+
+class ControlPlanePass final : public engine::Pass {
+ public:
+  ControlPlanePass(Facts facts, ocm::Client ocm, const engine::Services& services, Passwords& passwords)
+      : facts_(std::move(facts)), ocm_(std::move(ocm)), services_(services), passwords_(passwords) {}
+
+  [[nodiscard]] engine::Plan plan(TimePoint now) const override {
+    return facts_.object->isDeleting() ? planDeletion(facts_, now) : planUpkeep(facts_, now);
+  }
+
+  [[nodiscard]] Result<Json> perform(const Step& step) const override {
+    if (step.type == kBreakGlassStep) return forKubeconfig(requestBreakGlass(step, ocm_, services_.clock.now()));
+    if (isAdminUserStep(step)) return forKubeconfig(performAdminUserStep(step, ocm_, services_, passwords_));
+    Result<Json> reply = sendToOcm(ocm_, step, engine::revealed(step.after));
+    if (step.type != kClusterStep) return reply;
+    if (!reply && step.action == Action::Delete && textAt(step.address, "query.best_effort") != "true") {
+      reply.error().message +=
+          fmt::format("; if it cannot be mended, the annotation {} forces the deletion", kForceDeleteAnnotation);
+    }
+    if (reply && step.action == Action::Create && textAt(*reply, "id").empty()) {
+      return Error{Fault::Uncertain, "OCM did not give the id of the new cluster"};
+    }
+    return reply;
+  }
+
+  void fold(const Step& step, const Json& result) override {
+    if (step.type == kClusterStep) {
+      foldCluster(step, result);
+    } else if (step.type == kProtectionStep) {
+      slot(facts_.cluster.json, "delete_protection") = step.after;
+    } else if (step.type == kBreakGlassStep) {
+      facts_.breakGlassCredentials.push_back(result);
+    } else if (isAdminUserStep(step)) {
+      foldAdminUserStep(facts_, step, result);
+    } else if (step.kind != nullptr && *step.kind == access::kRosaControlPlane) {
+      // Only the patch: the rest of the stored object may hold an edit that this pass has not validated.
+      Json patched = facts_.object->json();
+      applyMergePatch(patched, step.after);
+      facts_.object = kube::makeObject(std::move(patched));
+    } else if (!facts_.kubeconfig.fold(step, result) && facts_.admin.passwordSecret) {
+      facts_.admin.passwordSecret->fold(step, result);
+    }
+  }
+
+ private:
+  static Result<Json> forKubeconfig(Result<Json> result) {
+    if (!result) return result.error().because(kKubeconfigFailed);
+    return result;
+  }
+
+  void foldCluster(const Step& step, const Json& result) {
+    Json& cluster = facts_.cluster.json;
+    if (step.action == Action::Delete) {
+      slot(cluster, "status.state") = "uninstalling";
+      return;
+    }
+    if (step.action == Action::Create) {
+      cluster = result;
+      // Whatever the reply says, the logins of a ready cluster are for a pass that has read them.
+      if (facts_.cluster.isReady() || facts_.cluster.state().empty()) slot(cluster, "status.state") = "pending";
+    }
+    slot(cluster, "properties") = at(step.after, "properties");
+  }
+
+  Facts facts_;
+  const ocm::Client ocm_;
+  const engine::Services& services_;
+  Passwords& passwords_;
+};
+
+engine::Description describe() {
+  engine::Description description{.name = "rosacontrolplane",
+                                  .subject = {access::kRosaControlPlane},
+                                  .finalizer = "rosacontrolplane.controlplane.cluster.x-k8s.io",
+                                  .conditionStyle = engine::ConditionStyle::ClusterApi,
+                                  .readyCondition = kReady,
+                                  .pausable = true};
+  for (const auto& reads : {referentReads(), access::AwsAccess::reads(), access::OcmAccess::reads()}) {
+    description.reads.insert(description.reads.end(), reads.begin(), reads.end());
+  }
+  return description;
+}
+
+class ControlPlaneController final : public engine::Controller {
+ public:
+  ControlPlaneController(const engine::Services& services, std::shared_ptr<const access::AwsAccess> aws,
+                         std::shared_ptr<const access::OcmAccess> ocm)
+      : Controller(describe()),
+        services_(services),
+        aws_(std::move(aws)),
+        ocm_(std::move(ocm)),
+        passwords_(services.clock) {}
+
+  [[nodiscard]] Problems validate(const kube::Object& object) const override { return validateControlPlane(object); }
+
+  [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& /*key*/,
+                                                              const kube::ObjectPtr& object) const override {
+    if (services_.settings.mode == engine::Mode::Offline) {
+      return engine::fixedPass({.notes = {"its Secrets come from the live cluster, so there is nothing to render"}});
+    }
+    const Membership membership = TRY(readMembership(objects, *object));
+    if (membership.paused || membership.awaitsOwner) return engine::fixedPass(planStandstill(membership));
+
+    const ocm::Client ocm = TRY(ocm_->client(objects, *object));
+    const Sources sources{objects, ocm, *aws_, passwords_, services_.settings, services_.clock.now()};
+    Facts facts = TRY(gatherFacts(sources, object, membership));
+    return std::unique_ptr<engine::Pass>(
+        std::make_unique<ControlPlanePass>(std::move(facts), ocm, services_, passwords_));
+  }
+
+  [[nodiscard]] engine::Plan report(const kube::Objects& /*objects*/, const kube::Object& object,
+                                    const Error& error) const override {
+    return {.status = failureStatus(object, error)};
+  }
+
+  [[nodiscard]] Result<engine::Health> health(const kube::Objects& objects, const kube::Object& object) const override {
+    engine::Health health = TRY(Controller::health(objects, object));
+    // Cluster API's own provider writes no summary.
+    if (object.condition(kReady).is_null() && textAt(object.condition(kClusterReady), "status") == "True" &&
+        health.state == engine::Health::State::Waiting) {
+      health = {engine::Health::State::Ready};
+    }
+    if (const std::string roles = textAt(object.json(), "spec.rosaRoleConfigRef.name"); !roles.empty()) {
+      health.parent = fmt::format("{} {}/{}", access::kRosaRoleConfig.name, object.space(), roles);
+    }
+    return health;
+  }
+
+ private:
+  const engine::Services services_;
+  const std::shared_ptr<const access::AwsAccess> aws_;
+  const std::shared_ptr<const access::OcmAccess> ocm_;
+  mutable Passwords passwords_;
+};
+
+}  // namespace
+
+std::unique_ptr<engine::Controller> makeController(const engine::Services& services,
+                                                   std::shared_ptr<const access::AwsAccess> aws,
+                                                   std::shared_ptr<const access::OcmAccess> ocm) {
+  return std::make_unique<ControlPlaneController>(services, std::move(aws), std::move(ocm));
+}
+
+}  // namespace davit::control_plane

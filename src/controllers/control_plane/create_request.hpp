@@ -1,0 +1,16 @@
+#pragma once
+
+#include "controllers/control_plane/spec.hpp"
+
+namespace davit::control_plane {
+
+/// The AWS principal that OCM records as a cluster's creator. It is in the account of the cluster's roles.
+struct Creator {
+  std::string account;
+  std::string arn;
+};
+
+/// The body of `POST /clusters`. The spec is valid, and its roles and placement are filled in from any referents.
+Json createRequest(const Spec& spec, const Creator& creator, const std::string& ownerId);
+
+}  // namespace davit::control_plane

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "controllers/control_plane/admin_user.hpp"
+#include "controllers/control_plane/create_request.hpp"
+#include "controllers/control_plane/keeper.hpp"
+#include "controllers/control_plane/referents.hpp"
+#include "engine/ownership.hpp"
+
+namespace davit::control_plane {
+
+/// A cluster as OCM reports it. Every answer is empty if there is none.
+struct Cluster {
+  Json json;
+
+  [[nodiscard]] bool exists() const { return !json.is_null(); }
+  [[nodiscard]] std::string id() const { return textAt(json, "id"); }
+  [[nodiscard]] std::string state() const {
+    return textAt(json, at(json, "status.state").is_null() ? "state" : "status.state");
+  }
+  [[nodiscard]] bool isReady() const { return state() == "ready"; }
+  [[nodiscard]] bool isProtected() const { return flagAt(json, "delete_protection.enabled"); }
+  [[nodiscard]] std::optional<std::string> mark() const {
+    const std::string owner = textAt(member(at(json, "properties"), engine::kOwnerMark));
+    return owner.empty() ? std::nullopt : std::optional(owner);
+  }
+};
+
+/// All that a plan is made from. A pass gathers only the parts that the cluster's state calls for.
+struct Facts {
+  kube::ObjectPtr object;
+  Spec spec;  ///< With the roles and placement that its referents supply.
+  engine::Owner owner;
+  Referent roleConfig;
+  Referent network;
+  Cluster cluster;
+
+  // Until the status has the cluster's id.
+  std::optional<Creator> creator;
+  std::string versionProblem;  ///< Why OCM cannot install the version.
+
+  Keeper kubeconfig;
+  AdminUser admin;
+  std::vector<Json> breakGlassCredentials;
+
+  [[nodiscard]] std::string storedId() const { return textAt(object->json(), "status.id"); }
+  [[nodiscard]] engine::Claim claim() const {
+    return engine::claimOn(owner, cluster.mark(), storedId() == cluster.id());
+  }
+  /// A cluster that exists has the last word, since this cannot be changed.
+  [[nodiscard]] bool usesExternalAuth() const {
+    return cluster.exists() ? flagAt(cluster.json, "external_auth_config.enabled") : spec.enableExternalAuthProviders;
+  }
+};
+
+}  // namespace davit::control_plane

@@ -1,0 +1,98 @@
+#include "controllers/control_plane/observe.hpp"
+
+#include <filesystem>
+
+#include "aws/arn.hpp"
+#include "base/files.hpp"
+#include "controllers/control_plane/break_glass.hpp"
+#include "controllers/control_plane/status.hpp"
+#include "controllers/control_plane/versions.hpp"
+#include "ocm/clusters.hpp"
+
+namespace davit::control_plane {
+namespace {
+
+/// OCM wants the creator in the account of the roles. Where that is another, the installer role is the creator, and
+/// assuming it proves that this object may act there.
+Result<Creator> readCreator(const Sources& sources, const Facts& facts) {
+  const std::string& installerArn = facts.spec.roles.installerRoleARN;
+  const std::optional<aws::Arn> installer = aws::Arn::parseIam(installerArn, "role");
+  // A role config from a file has no status to give its account away when it is destroyed, but its identity does.
+  const bool askRoleConfig = !installer && facts.roleConfig.object && !facts.roleConfig.object->isStored();
+  const access::AwsLogin login = TRY(
+      sources.aws.login(sources.objects, askRoleConfig ? *facts.roleConfig.object : *facts.object, facts.spec.region));
+  if (!installer || installer->account == login.caller.account) {
+    return Creator{login.caller.account, login.caller.principalArn()};
+  }
+  if (!engine::isUnknown(facts.spec.roles.oidcID)) {  // Otherwise the role is yet to be made.
+    constexpr std::size_t longestSessionName = 64;
+    const std::string session = ("capa-session-" + facts.spec.rosaClusterName).substr(0, longestSessionName);
+    TRY(login.assume(installerArn, session)
+            .during("the installer role is in another AWS account, so it must be assumed"));
+  }
+  return Creator{installer->account,
+                 fmt::format("arn:{}:iam::{}:role/{}", installer->partition, installer->account, installer->name())};
+}
+
+/// By its stored id, which needs neither AWS nor the roles. Until there is one, by name in the roles' account.
+Result<> readCluster(const Sources& sources, Facts& facts) {
+  if (const std::string id = facts.storedId(); !id.empty()) {
+    facts.cluster.json = TRY(sources.ocm.find(ocm::clusterPath(id)).during("reading the cluster"));
+    return {};
+  }
+  if (!facts.roleConfig.isReady() && !facts.object->isDeleting()) return {};
+  facts.creator = TRY(readCreator(sources, facts));
+  facts.cluster.json = TRY(ocm::findClusterByName(sources.ocm, facts.creator->account, facts.spec.rosaClusterName));
+  return {};
+}
+
+Result<> readKeepers(const Sources& sources, const std::string& clusterName, Facts& facts) {
+  const kube::ObjectPtr& object = facts.object;
+  if (!object->isStored()) {
+    const std::string path =
+        (std::filesystem::path(sources.settings.outputDirectory) / (object->name() + ".kubeconfig")).lexically_normal();
+    if (object->name().find('/') != std::string::npos) return invalid("metadata.name must not hold a slash");
+    facts.kubeconfig = Keeper::file(path, TRY(readFileIfPresent(path)), facts.owner.id);
+  } else if (facts.usesExternalAuth()) {
+    facts.kubeconfig = TRY(Keeper::secret(sources.objects, object, clusterName + "-bootstrap-kubeconfig"));
+  } else {
+    facts.kubeconfig = TRY(Keeper::secret(sources.objects, object, clusterName + "-kubeconfig", clusterName));
+    facts.admin.passwordSecret = TRY(Keeper::secret(sources.objects, object, clusterName + "-admin-password"));
+  }
+  return {};
+}
+
+Result<> readLogins(const Sources& sources, Facts& facts) {
+  if (facts.usesExternalAuth()) {
+    if (!breakGlassIsDue(facts, sources.now)) return {};
+    facts.breakGlassCredentials = TRY(readBreakGlassCredentials(sources.ocm, facts, sources.now));
+  } else if (adminUserIsDue(facts, sources.now)) {
+    facts.admin.news = sources.passwords.of(facts.cluster.id());
+    facts.admin.account = TRY(readAdminAccount(sources.ocm, facts));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Facts> gatherFacts(const Sources& sources, const kube::ObjectPtr& object, const Membership& membership) {
+  Problems ignored;  // Only an object that is being deleted can have any, and they must not keep it from going.
+  Facts facts{.object = object,
+              .spec = Spec::of(object->json(), ignored),
+              .owner = TRY(engine::Owner::of(*object, sources.settings))};
+  facts.roleConfig = TRY(readRoleConfig(sources.objects, object->space(), facts.spec));
+  TRY(readCluster(sources, facts));
+  TRY(readKeepers(sources, membership.clusterName, facts));
+  if (object->isDeleting()) return facts;
+
+  if (!facts.cluster.exists() && facts.creator) {
+    facts.network = TRY(readNetwork(sources.objects, object->space(), facts.spec));
+    facts.versionProblem = TRY(readVersionProblem(sources.ocm, facts.spec).during("looking up the version"));
+  } else if (facts.cluster.isReady() && facts.claim() != engine::Claim::Foreign) {
+    const Result<> read = readLogins(sources, facts);
+    if (!read) return read.error().during("reading the cluster's logins").because(kKubeconfigFailed);
+  }
+  return facts;
+}
+
+}  // namespace davit::control_plane

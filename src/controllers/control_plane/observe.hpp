@@ -1,0 +1,21 @@
+#pragma once
+
+#include "access/aws_access.hpp"
+#include "controllers/control_plane/facts.hpp"
+
+namespace davit::control_plane {
+
+/// All that facts come from. None of it can write.
+struct Sources {
+  const kube::Objects& objects;
+  const ocm::Reader& ocm;
+  const access::AwsAccess& aws;
+  const Passwords& passwords;
+  const engine::Settings& settings;
+  TimePoint now;
+};
+
+/// For a ready cluster with a fresh kubeconfig this is one request, to OCM.
+Result<Facts> gatherFacts(const Sources& sources, const kube::ObjectPtr& object, const Membership& membership);
+
+}  // namespace davit::control_plane

@@ -1,0 +1,18 @@
+#include "controllers/control_plane/ocm_steps.hpp"
+
+namespace davit::control_plane {
+
+Json ocmAddress(const std::string& path, const StringMap& query) {
+  return JsonObject{{"path", path}, {"query", toObject(query)}};
+}
+
+Result<Json> sendToOcm(const ocm::Client& ocm, const engine::Step& step, const Json& body) {
+  const std::string path = textAt(step.address, "path");
+  if (step.action == engine::Action::Create) return ocm.post(path, body);
+  if (step.action == engine::Action::Update) return ocm.patch(path, body);
+  const StringMap query = stringMapAt(step.address, "query");
+  TRY(ocm.remove(path, {query.begin(), query.end()}));
+  return Json();
+}
+
+}  // namespace davit::control_plane

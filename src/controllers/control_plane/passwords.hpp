@@ -1,0 +1,42 @@
+#pragma once
+
+#include <mutex>
+
+#include "base/clock.hpp"
+#include "base/json.hpp"
+
+namespace davit::control_plane {
+
+/// 23 characters, in the form that OpenShift's installer uses.
+std::string newPassword();
+
+/// What this process has lately learnt of each cluster's admin password. A new password takes minutes to reach the
+/// cluster, and setting another would start that wait again. Nothing depends on it surviving. Any thread may call.
+class Passwords {
+ public:
+  struct News {
+    std::string sent;      ///< OCM accepted it, and no login has used it yet.
+    std::string rejected;  ///< The cluster turned it down.
+  };
+
+  explicit Passwords(const Clock& clock) : clock_(clock) {}
+
+  [[nodiscard]] News of(const std::string& clusterId) const;
+  void noteSent(const std::string& clusterId, const std::string& password);
+  void noteRejected(const std::string& clusterId, const std::string& password);
+  void forget(const std::string& clusterId);
+
+ private:
+  struct Entry {
+    News news;
+    Instant until;
+  };
+
+  void record(const std::string& clusterId, News news);
+
+  const Clock& clock_;
+  mutable std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace davit::control_plane

@@ -1,0 +1,194 @@
+#include "controllers/control_plane/plan.hpp"
+
+#include "access/rosa_kinds.hpp"
+#include "base/text.hpp"
+#include "controllers/control_plane/break_glass.hpp"
+#include "controllers/control_plane/ocm_steps.hpp"
+#include "controllers/control_plane/status.hpp"
+#include "engine/kube_steps.hpp"
+#include "ocm/clusters.hpp"
+
+namespace davit::control_plane {
+namespace {
+
+using engine::Plan;
+
+/// States that lead to `ready` with nobody's help.
+constexpr std::array<std::string_view, 6> kOnTheWayUp{"validating", "waiting",  "pending",
+                                                      "installing", "updating", "resuming"};
+
+void refuse(Plan& plan, const std::string& reason, const std::string& message) {
+  plan.conflicts.push_back(message);
+  setNotReady(plan.status, reason, message, "Error");
+}
+
+std::string keeperConflict(const Facts& facts) {
+  const auto& password = facts.admin.passwordSecret;
+  return password && !password->conflict().empty() ? password->conflict() : facts.kubeconfig.conflict();
+}
+
+std::optional<engine::Step> endpointStep(const Facts& facts) {
+  if (!facts.object->isStored()) return std::nullopt;
+  Json endpoint = JsonObject{{"host", engine::kUnknown}, {"port", engine::kUnknown}};
+  if (const Result<http::Url> url = http::parseUrl(textAt(facts.cluster.json, "api.url"))) {
+    endpoint = JsonObject{{"host", url->host}, {"port", parseInteger(url->port).value_or(443)}};
+  } else if (facts.cluster.isReady()) {
+    return std::nullopt;
+  }
+  Json patch;
+  slot(patch, "spec.controlPlaneEndpoint") = std::move(endpoint);
+  return engine::patchObject(access::kRosaControlPlane, *facts.object, patch);
+}
+
+engine::Condition planKubeconfig(const Facts& facts, TimePoint now, Plan& plan) {
+  if (const std::string conflict = keeperConflict(facts); !conflict.empty()) {
+    plan.conflicts.push_back(conflict);
+    return {kKubeconfigReady, false, "Conflict", conflict, "Error"};
+  }
+  return facts.usesExternalAuth() ? planBreakGlass(facts, now, plan) : planAdminUser(facts, now, plan);
+}
+
+/// All that a ready cluster needs. The parts do not wait for each other, so that none can hold up the kubeconfig.
+engine::Condition planReadyCluster(const Facts& facts, TimePoint now, Plan& plan) {
+  plan.add(endpointStep(facts));
+  return planKubeconfig(facts, now, plan);
+}
+
+/// Shows what will follow the installation, and waits for it.
+void planInstallation(const Facts& facts, TimePoint now, Plan& plan) {
+  // What an updating or resuming cluster will need cannot be told, as it is not new.
+  if (facts.cluster.state() != "updating" && facts.cluster.state() != "resuming") {
+    Plan later;
+    planReadyCluster(facts, now, later);
+    for (engine::Step& step : later.steps) {
+      step.awaits = "the cluster is ready";
+      plan.add(std::move(step));
+    }
+    for (const std::string& conflict : later.conflicts) refuse(plan, "Conflict", conflict);
+  }
+  if (plan.conflicts.empty()) plan.predicted = predictedStatus(facts);
+  plan.waitingFor = "the cluster to become ready";
+  plan.recheckAfter =
+      engine::pollInterval(parseTime(textAt(facts.cluster.json, "creation_timestamp")).value_or(now), now);
+}
+
+/// False if the referent is ready.
+bool waitFor(const Referent& referent, std::string_view kind, const Facts& facts, Plan& plan) {
+  if (referent.isReady()) return false;
+  if (referent.state == Referent::State::NotFound) {
+    refuse(plan, fmt::format("{}NotFound", kind),
+           fmt::format("{} does not exist in namespace {}; create it", referent.title, facts.object->space()));
+  } else {
+    plan.waitingFor = referent.title + " to be ready";
+    setNotReady(plan.status, fmt::format("{}NotReady", kind), "waiting for " + plan.waitingFor, "Info");
+  }
+  return true;
+}
+
+void planCreation(const Facts& facts, TimePoint now, Plan& plan) {
+  if (waitFor(facts.roleConfig, access::kRosaRoleConfig.name, facts, plan)) return;
+  if (waitFor(facts.network, access::kRosaNetwork.name, facts, plan)) return;
+  if (!facts.versionProblem.empty()) return refuse(plan, kInvalidConfiguration, facts.versionProblem);
+  // Better now than after the installation.
+  if (const std::string conflict = keeperConflict(facts); !conflict.empty()) return refuse(plan, "Conflict", conflict);
+
+  plan.finalizer = engine::Finalizer::Hold;
+  setNotReady(plan.status, "Creating", "asking OCM for the cluster", "Info");
+  const std::string creation = plan.add(engine::Step{.action = engine::Action::Create,
+                                                     .type = kClusterStep,
+                                                     .name = facts.spec.rosaClusterName,
+                                                     .after = createRequest(facts.spec, *facts.creator, facts.owner.id),
+                                                     .address = ocmAddress("/clusters")});
+  if (std::optional<engine::Step> protection = protectionStep(facts)) {
+    protection->needs = {creation};
+    plan.add(std::move(protection));
+  }
+  planInstallation(facts, now, plan);
+}
+
+void planOwnCluster(const Facts& facts, TimePoint now, Plan& plan) {
+  const std::string state = facts.cluster.state();
+  plan.finalizer = engine::Finalizer::Hold;
+  reportCluster(facts, plan.status);
+  if (state == "uninstalling") {
+    plan.recheckAfter = 1min;
+    return refuse(plan, state, "something other than davit is deleting the cluster; delete this object too");
+  }
+  if (facts.claim() == engine::Claim::Takeable) plan.add(markStep(facts, facts.owner.id));
+  plan.add(protectionStep(facts));
+  if (facts.cluster.isReady()) {
+    const engine::Condition kubeconfig = planReadyCluster(facts, now, plan);
+    reportKubeconfig(facts, kubeconfig, plan.status);
+    if (kubeconfig.status == false && !plan.steps.empty() && plan.conflicts.empty()) {
+      plan.predicted = predictedStatus(facts);
+    }
+  } else if (state == "error") {
+    plan.conflicts.push_back(std::ranges::find(plan.status.conditions, kReady, &engine::Condition::type)->message);
+  } else if (contains(kOnTheWayUp, state)) {
+    planInstallation(facts, now, plan);
+  } else {
+    plan.waitingFor = fmt::format("the cluster to leave state {}", state);
+  }
+}
+
+}  // namespace
+
+engine::Step markStep(const Facts& facts, const std::optional<std::string>& owner) {
+  // OCM replaces the properties as a whole.
+  JsonObject properties = objectAt(facts.cluster.json, "properties");
+  const Json before = JsonObject{{"properties", properties}};
+  properties.stable_erase(engine::kOwnerMark);
+  if (owner) properties[engine::kOwnerMark] = *owner;
+  return {.type = kClusterStep,
+          .name = facts.spec.rosaClusterName,
+          .before = before,
+          .after = JsonObject{{"properties", properties}},
+          .address = ocmAddress(ocm::clusterPath(facts.cluster.id()))};
+}
+
+std::optional<engine::Step> protectionStep(const Facts& facts) {
+  const bool wanted = facts.spec.deleteProtection == "Enabled";
+  if (facts.spec.deleteProtection.empty() || wanted == facts.cluster.isProtected()) return std::nullopt;
+  return engine::Step{.type = kProtectionStep,
+                      .name = facts.spec.rosaClusterName,
+                      .before = JsonObject{{"enabled", !wanted}},
+                      .after = JsonObject{{"enabled", wanted}},
+                      .address = ocmAddress(ocm::clusterPath(facts.cluster.id()) + "/delete_protection")};
+}
+
+Plan planUpkeep(const Facts& facts, TimePoint now) {
+  Plan plan;
+  reportInputs(facts, plan.status);
+  const std::string& name = facts.spec.rosaClusterName;
+  if (!facts.cluster.exists() && facts.storedId().empty()) {
+    planCreation(facts, now, plan);
+  } else if (!facts.cluster.exists()) {
+    refuse(
+        plan, "ClusterVanished",
+        fmt::format("OCM no longer shows cluster {} ({}) to these credentials; if it was deleted, delete this object, "
+                    "and apply it again for a new cluster",
+                    name, facts.storedId()));
+  } else if (facts.claim() == engine::Claim::Foreign) {
+    refuse(plan, "Conflict", engine::explainConflict(facts.owner, "ROSA cluster " + name, facts.cluster.mark()));
+  } else {
+    planOwnCluster(facts, now, plan);
+  }
+  return plan;
+}
+
+Plan planStandstill(const Membership& membership) {
+  Plan plan;
+  if (membership.paused) {
+    plan.waitingFor = fmt::format("Cluster {} to be unpaused", membership.clusterName);
+    plan.status.conditions.push_back({"Paused", true, "Paused", "its Cluster is paused"});
+    return plan;
+  }
+  plan.waitingFor = "a Cluster to own it";
+  setNotReady(
+      plan.status, "WaitingForCluster",
+      fmt::format("no Cluster owns it yet; to go without one, annotate it with {}: \"true\"", kStandaloneAnnotation),
+      "Info");
+  return plan;
+}
+
+}  // namespace davit::control_plane

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "controllers/control_plane/facts.hpp"
+
+/// The decisions. Each is a pure function of the facts and the time.
+namespace davit::control_plane {
+
+/// With any value but `false`, OCM is told to carry on past what it cannot remove.
+inline constexpr std::string_view kForceDeleteAnnotation =
+    "controlplane.cluster.x-k8s.io/rosacontrolplane-force-delete";
+
+/// For an object that is not being deleted: creates the cluster, sees it through its installation, and keeps it.
+engine::Plan planUpkeep(const Facts& facts, TimePoint now);
+engine::Plan planDeletion(const Facts& facts, TimePoint now);
+
+/// For an object that Cluster API has paused, or has yet to claim.
+engine::Plan planStandstill(const Membership& membership);
+
+// Steps that both have use for.
+
+/// Sets the owner's mark in the cluster's properties or, given none, removes it.
+engine::Step markStep(const Facts& facts, const std::optional<std::string>& owner);
+/// Brings OCM's delete protection into line with the spec, if the spec has an opinion.
+std::optional<engine::Step> protectionStep(const Facts& facts);
+
+}  // namespace davit::control_plane

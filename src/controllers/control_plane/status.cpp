@@ -1,0 +1,146 @@
+#include "controllers/control_plane/status.hpp"
+
+#include "access/aws_access.hpp"
+#include "controllers/control_plane/facts.hpp"
+
+namespace davit::control_plane {
+namespace {
+
+using engine::Condition;
+using engine::Status;
+
+constexpr const char* kRoleConfigCondition = "ROSARoleConfigReady";
+
+void setCondition(Status& status, Condition condition) {
+  std::erase_if(status.conditions, [&](const Condition& other) { return other.type == condition.type; });
+  status.conditions.push_back(std::move(condition));
+}
+
+void setSummary(Status& status, Condition cause) {
+  cause.type = kReady;
+  setCondition(status, std::move(cause));
+}
+
+Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+/// OCM may leave `raw_id` out.
+std::string runningVersion(const Cluster& cluster) {
+  const Json& version = at(cluster.json, "version");
+  if (std::string raw = textAt(version, "raw_id"); !raw.empty()) return raw;
+  std::string id = textAt(version, "id");
+  constexpr std::string_view prefix = "openshift-v";
+  if (id.starts_with(prefix)) id.erase(0, prefix.size());
+  const std::string suffix = "-" + textAt(version, "channel_group");
+  return id.ends_with(suffix) ? id.substr(0, id.size() - suffix.size()) : id;
+}
+
+void setInitialized(Status& status) {
+  status.fields["initialized"] = true;
+  status.fields["initialization"] = JsonObject{{"controlPlaneInitialized", true}};
+}
+
+Condition roleConfigCondition(const Referent& config) {
+  if (config.isReady()) return {kRoleConfigCondition, true};
+  if (config.state == Referent::State::NotFound) {
+    return {kRoleConfigCondition, false, "ROSARoleConfigNotFound",
+            config.title + " does not exist in this namespace; create it", "Error"};
+  }
+  return {kRoleConfigCondition, false, "ROSARoleConfigNotReady", config.title + " is not ready", "Warning"};
+}
+
+}  // namespace
+
+void setNotReady(Status& status, std::string reason, std::string message, std::string severity) {
+  const Condition condition{kClusterReady, false, std::move(reason), std::move(message), std::move(severity)};
+  status.fields["ready"] = false;
+  setCondition(status, condition);
+  setSummary(status, condition);
+}
+
+void reportCluster(const Facts& facts, Status& status) {
+  const Json& cluster = facts.cluster.json;
+  const std::string state = facts.cluster.state();
+  const std::string failure = state == "error" ? textAt(cluster, "status.provision_error_message") : "";
+  status.fields["id"] = facts.cluster.id();
+  status.fields["consoleURL"] = textOrNull(textAt(cluster, "console.url"));
+  status.fields["oidcEndpointURL"] = textOrNull(textAt(cluster, "aws.sts.oidc_endpoint_url"));
+  status.fields["failureMessage"] = textOrNull(failure);
+  if (state == "ready") {
+    const JsonArray& upgrades = arrayAt(cluster, "version.available_upgrades");
+    const JsonArray& channels = arrayAt(cluster, "version.available_channels");
+    status.fields["ready"] = true;
+    status.fields["version"] = textOrNull(runningVersion(facts.cluster));
+    status.fields["availableUpgrades"] = upgrades.empty() ? Json() : Json(upgrades);
+    if (!channels.empty()) status.fields["availableChannels"] = channels;
+    setCondition(status, {kClusterReady, true});
+  } else if (state == "error") {
+    const std::string code = textAt(cluster, "status.provision_error_code");
+    setNotReady(status, state, code, "Error");
+    setSummary(status,
+               {kReady, false, state,
+                fmt::format("OCM reports the cluster in error ({}: {}); mend the cause, then delete this object "
+                            "and apply it again",
+                            code, failure),
+                "Error"});
+  } else {
+    setNotReady(status, state.empty() ? "unknown" : state, textAt(cluster, "status.description"), "Info");
+  }
+}
+
+void reportKubeconfig(const Facts& facts, const Condition& kubeconfig, Status& status) {
+  // A bootstrap kubeconfig is meant to run out.
+  const bool served = kubeconfig.status == true || kubeconfig.reason == kExpired;
+  setCondition(status, kubeconfig);
+  setSummary(status, served ? Condition{kReady, true} : kubeconfig);
+  if (served || facts.usesExternalAuth()) setInitialized(status);
+}
+
+void reportInputs(const Facts& facts, Status& status) {
+  setCondition(status, facts.versionProblem.empty()
+                           ? Condition{kValid, true}
+                           : Condition{kValid, false, kInvalidConfiguration, facts.versionProblem, "Error"});
+  if (facts.creator) {
+    for (const Condition& condition : access::identityConditions()) setCondition(status, condition);
+  }
+  if (facts.roleConfig.title.empty()) {
+    status.withdrawnConditions.emplace_back(kRoleConfigCondition);
+  } else {
+    setCondition(status, roleConfigCondition(facts.roleConfig));
+  }
+}
+
+Status predictedStatus(const Facts& facts) {
+  Status status{.fields = {{"id", facts.cluster.exists() ? facts.cluster.id() : std::string(engine::kUnknown)},
+                           {"ready", true},
+                           {"version", facts.cluster.exists() ? runningVersion(facts.cluster) : facts.spec.version}},
+                .conditions = {{kClusterReady, true}}};
+  reportInputs(facts, status);
+  reportKubeconfig(facts, {kKubeconfigReady, true}, status);
+  return status;
+}
+
+Status failureStatus(const kube::Object& object, const Error& error) {
+  Status status{.conditions = access::identityConditions(error)};
+  Condition cause{kClusterReady, false, "ReconciliationFailed", error.message, "Error"};
+  if (object.isDeleting()) {
+    cause.reason = kDeletionFailed;
+  } else if (error.reason == kKubeconfigFailed) {
+    // The cluster itself is fine, and a first login is expected to take a few tries.
+    const bool expected = error.fault == Fault::Transient && error.status == 401;
+    cause = {kKubeconfigReady, false, expected ? "LoggingIn" : kKubeconfigFailed, error.message,
+             expected ? "Info" : "Error"};
+  } else if (error.fault == Fault::Invalid && status.conditions.empty()) {
+    cause.reason = kInvalidConfiguration;
+    setCondition(status, {kValid, false, kInvalidConfiguration, error.message, "Error"});
+  }
+  setCondition(status, cause);
+  setSummary(status, cause);
+  return status;
+}
+
+void recheckAt(engine::Plan& plan, TimePoint time, TimePoint now) {
+  const Duration wait = std::max<Duration>(std::chrono::ceil<Duration>(time - now), 1s);
+  plan.recheckAfter = std::min(plan.recheckAfter.value_or(wait), wait);
+}
+
+}  // namespace davit::control_plane
