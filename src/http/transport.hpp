@@ -42,7 +42,6 @@ struct Request {
   Duration timeout = 30s;
   std::shared_ptr<const Route> route;
   std::optional<Signature> signature;
-  bool newConnection = false;  ///< For when the pooled one is suspect.
 };
 
 struct Response {

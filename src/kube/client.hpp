@@ -17,7 +17,6 @@ inline constexpr std::string_view kFieldManager = "davit";
 struct ListOptions {
   std::string space;
   std::string labelSelector;
-  bool metadataOnly = false;
 };
 
 /// The Kubernetes API. A 409 is a Stale error, and a 404 from an unserved kind has the code kNotServed. As Objects it
@@ -46,7 +45,7 @@ class Client final : public Objects {
   /// The version to watch from, without the objects.
   [[nodiscard]] Result<std::string> currentVersion(const Kind& kind, const ListOptions& options) const;
   /// One watch request. Hands over each event but ERROR, which becomes the Error, until the server closes it.
-  Result<> watch(const Kind& kind, const ListOptions& options, const std::string& version, bool newConnection,
+  Result<> watch(const Kind& kind, const ListOptions& options, const std::string& version,
                  const std::function<void(std::string_view type, Json object)>& onEvent,
                  const std::stop_token& stop) const;
 
@@ -60,8 +59,11 @@ class Client final : public Objects {
   Result<> remove(const Kind& kind, const Key& key, const Json& preconditions) const;
 
  private:
-  Result<Json> call(http::Request request) const;
-  Result<http::Response> authenticated(http::Request request,
+  [[nodiscard]] http::Request requestFor(std::string method, const Kind& kind, const Key& key,
+                                         const http::Parameters& query = {}, std::string_view subresource = {}) const;
+  Result<Json> call(const http::Request& request) const;
+  Result<Json> write(http::Request request, const Json& body, std::string_view contentType) const;
+  Result<http::Response> authenticated(const http::Request& request,
                                        const std::function<Result<http::Response>(const http::Request&)>& send) const;
 
   http::Transport& transport_;

@@ -1,0 +1,112 @@
+#include "http/curl_transport.hpp"
+
+#include <sys/socket.h>
+
+#include <set>
+#include <thread>
+
+#include "http/transfer.hpp"
+
+namespace davit::http {
+
+class CurlTransport::Loop {
+ public:
+  Loop() {
+    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, 64L);
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  }
+
+  void start(Transfer& transfer) {
+    const std::lock_guard lock(mutex_);
+    starting_.push_back(&transfer);
+    curl_multi_wakeup(multi_.get());
+  }
+
+  /// Harmless if the transfer has already ended.
+  void cancel(Transfer& transfer) {
+    const std::lock_guard lock(mutex_);
+    cancelled_.insert(&transfer);
+    curl_multi_wakeup(multi_.get());
+  }
+
+  /// Before a transfer is destroyed, since the next one may get its address.
+  void forget(Transfer& transfer) {
+    const std::lock_guard lock(mutex_);
+    cancelled_.erase(&transfer);
+  }
+
+ private:
+  void run(const std::stop_token& stop) {
+    const std::stop_callback wake(stop, [this] { curl_multi_wakeup(multi_.get()); });
+    while (!stop.stop_requested()) {
+      takeOrders();
+      int count = 0;
+      curl_multi_perform(multi_.get(), &count);
+      while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+        Transfer* transfer = nullptr;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+        if (message->data.result == CURLE_OPERATION_TIMEDOUT) severConnectionOf(*transfer);
+        end(*transfer, message->data.result);
+      }
+      curl_multi_poll(multi_.get(), nullptr, 0, 60'000, nullptr);
+    }
+  }
+
+  void takeOrders() {
+    const std::lock_guard lock(mutex_);
+    for (Transfer* transfer : std::exchange(starting_, {})) {
+      active_.insert(transfer);
+      if (curl_multi_add_handle(multi_.get(), transfer->handle()) != CURLM_OK) end(*transfer, CURLE_FAILED_INIT);
+    }
+    for (Transfer* transfer : std::exchange(cancelled_, {})) {
+      if (active_.contains(transfer)) end(*transfer, CURLE_ABORTED_BY_CALLBACK);
+    }
+  }
+
+  /// libcurl sends no HTTP/2 pings, and after a timeout would go on giving requests to a dead connection.
+  static void severConnectionOf(const Transfer& transfer) {
+    curl_socket_t socket = CURL_SOCKET_BAD;
+    curl_easy_getinfo(transfer.handle(), CURLINFO_ACTIVESOCKET, &socket);
+    if (socket != CURL_SOCKET_BAD) shutdown(socket, SHUT_RDWR);
+  }
+
+  void end(Transfer& transfer, CURLcode code) {
+    curl_multi_remove_handle(multi_.get(), transfer.handle());
+    active_.erase(&transfer);
+    transfer.finish(code);
+  }
+
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};
+  std::set<Transfer*> active_;
+  std::mutex mutex_;
+  std::vector<Transfer*> starting_;
+  std::set<Transfer*> cancelled_;
+  std::jthread thread_;
+};
+
+CurlTransport::CurlTransport(std::string caFile, std::stop_token abort)
+    : caFile_(std::move(caFile)), abort_(std::move(abort)) {
+  curl_global_init(CURL_GLOBAL_DEFAULT);
+  loop_ = std::make_unique<Loop>();
+}
+
+CurlTransport::~CurlTransport() = default;
+
+Result<Response> CurlTransport::send(const Request& request) { return stream(request, {}, {}); }
+
+Result<Response> CurlTransport::stream(const Request& request, const Sink& sink, const std::stop_token& stop) {
+  if (abort_.stop_requested() || stop.stop_requested()) return transient("davit is stopping");
+  Transfer transfer(request, sink);
+  TRY(transfer.prepare(caFile_));
+  loop_->start(transfer);
+  Result<Response> response = [&] {
+    const auto cancel = [&] { loop_->cancel(transfer); };
+    const std::stop_callback onAbort(abort_, cancel);
+    const std::stop_callback onStop(stop, cancel);
+    return transfer.await(cancel);
+  }();
+  loop_->forget(transfer);
+  return response;
+}
+
+}  // namespace davit::http

@@ -1,0 +1,171 @@
+#include "http/transfer.hpp"
+
+#include <system_error>
+
+#include "base/text.hpp"
+#include "http/url.hpp"
+
+namespace davit::http {
+namespace {
+
+void appendTo(std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>& list, const std::string& line) {
+  list.reset(curl_slist_append(list.release(), line.c_str()));
+}
+
+}  // namespace
+
+Transfer::Transfer(const Request& request, const Transport::Sink& sink) : request_(request), sink_(sink) {}
+
+template <class Value>
+void Transfer::set(CURLoption option, Value value) {
+  configured_ = curl_easy_setopt(easy_.get(), option, value) == CURLE_OK && configured_;
+}
+
+void Transfer::setPem(CURLoption option, const std::string& pem) {
+  curl_blob blob{const_cast<char*>(pem.data()), pem.size(), CURL_BLOB_COPY};
+  if (!pem.empty()) set(option, &blob);
+}
+
+Result<> Transfer::prepare(const std::string& caFile) {
+  const Url url = TRY(parseUrl(request_.url));
+  server_ = url.origin();
+  set(CURLOPT_URL, request_.url.c_str());
+  set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
+  if (!request_.body.empty() || request_.method == "POST" || request_.method == "PUT") {
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
+    set(CURLOPT_POSTFIELDS, request_.body.c_str());
+  }
+  appendTo(headers_, "Expect:");
+  for (const auto& [name, value] : request_.headers) {
+    if ((name + value).find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
+      return invalid("the value for header {} holds a line break; remove it", printable(name));
+    }
+    appendTo(headers_, name + ": " + value);
+  }
+  if (const auto& signature = request_.signature) {
+    set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:{}", signature->region, signature->service).c_str());
+    set(CURLOPT_USERNAME, signature->accessKeyId.c_str());
+    set(CURLOPT_PASSWORD, signature->secretAccessKey.c_str());
+  }
+
+  // Without a CA folder, libcurl parses the bundle once instead of for each connection.
+  set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  if (!caFile.empty()) set(CURLOPT_CAINFO, caFile.c_str());
+  if (request_.route) follow(*request_.route);
+  if (request_.route && !request_.route->serverName.empty()) {
+    Url named = url;
+    named.host = request_.route->serverName;
+    set(CURLOPT_URL, (named.origin() + url.path + (url.query.empty() ? "" : "?" + url.query)).c_str());
+    appendTo(connectTo_, fmt::format("::{}:", url.host));
+    appendTo(headers_, "Host: " + url.authority());
+  }
+
+  set(CURLOPT_HTTPHEADER, headers_.get());
+  set(CURLOPT_CONNECT_TO, connectTo_.get());
+  set(CURLOPT_USERAGENT, "davit/" DAVIT_VERSION);
+  set(CURLOPT_PIPEWAIT, url.scheme == "https" ? 1L : 0L);
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+  set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::max<Duration>(request_.timeout, 1ms).count()));
+  set(CURLOPT_CONNECTTIMEOUT, 10L);
+  set(CURLOPT_TCP_KEEPALIVE, 1L);
+  set(CURLOPT_TCP_KEEPIDLE, 30L);
+  set(CURLOPT_TCP_KEEPINTVL, 5L);
+  set(CURLOPT_ERRORBUFFER, detail_.data());
+  set(CURLOPT_HEADERFUNCTION, &onHeader);
+  set(CURLOPT_WRITEFUNCTION, &onBody);
+  set(CURLOPT_PREREQFUNCTION, &onSending);
+  for (const CURLoption data : {CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_PREREQDATA, CURLOPT_PRIVATE})
+    set(data, this);
+  if (!configured_) return refused("this system's libcurl cannot make the request to {}", server_);
+  return {};
+}
+
+void Transfer::follow(const Route& route) {
+  if (!route.caBundle.empty() || route.insecure) set(CURLOPT_CAINFO, static_cast<const char*>(nullptr));
+  setPem(CURLOPT_CAINFO_BLOB, route.caBundle);
+  setPem(CURLOPT_SSLCERT_BLOB, route.clientCertificate);
+  setPem(CURLOPT_SSLKEY_BLOB, route.clientKey);
+  if (route.insecure) {
+    set(CURLOPT_SSL_VERIFYPEER, 0L);
+    set(CURLOPT_SSL_VERIFYHOST, 0L);
+  }
+  if (route.proxy) {
+    set(CURLOPT_PROXY, route.proxy->c_str());
+    set(CURLOPT_NOPROXY, "");
+  }
+}
+
+int Transfer::onSending(void* self, char*, char*, int, int) {
+  // When a reused connection dies without an answer, libcurl quietly sends the request again. A write must not be.
+  auto& transfer = *static_cast<Transfer*>(self);
+  const bool repeat = std::exchange(transfer.sent_, true);
+  return repeat && transfer.request_.method != "GET" ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
+std::size_t Transfer::onHeader(char* data, std::size_t, std::size_t size, void* self) {
+  auto& transfer = *static_cast<Transfer*>(self);
+  const std::string_view line(data, size);
+  long status = 0;
+  curl_easy_getinfo(transfer.handle(), CURLINFO_RESPONSE_CODE, &status);
+  const std::lock_guard lock(transfer.mutex_);
+  transfer.response_.status = static_cast<int>(status);
+  if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+    transfer.response_.headers[lowerCase(line.substr(0, colon))] = trim(line.substr(colon + 1));
+  }
+  return size;
+}
+
+std::size_t Transfer::onBody(char* data, std::size_t, std::size_t size, void* self) {
+  auto& transfer = *static_cast<Transfer*>(self);
+  const std::lock_guard lock(transfer.mutex_);
+  if (transfer.response_.body.size() + size > kMaxReplySize) return 0;
+  transfer.response_.body.append(data, size);
+  if (transfer.sink_) transfer.progressed_.notify_one();
+  return size;
+}
+
+void Transfer::finish(CURLcode code) {
+  const std::lock_guard lock(mutex_);
+  code_ = code;
+  progressed_.notify_one();
+}
+
+Result<Response> Transfer::await(const std::function<void()>& cancel) {
+  bool wanted = true;
+  std::unique_lock lock(mutex_);
+  const auto hasChunk = [&] { return sink_ && response_.ok() && !response_.body.empty(); };
+  while (true) {
+    progressed_.wait(lock, [&] { return code_ || hasChunk(); });
+    if (!hasChunk()) break;
+    const std::string chunk = std::exchange(response_.body, {});
+    lock.unlock();
+    if (wanted && !sink_(chunk)) {
+      wanted = false;
+      cancel();
+    }
+    lock.lock();
+  }
+  if (*code_ != CURLE_OK && wanted) return failure(*code_);
+  return std::move(response_);
+}
+
+Error Transfer::failure(CURLcode code) const {
+  if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CACERT_BADFILE) {
+    return refused("cannot set up TLS with {}: {}", server_, detail_.data());
+  }
+  // Not `detail_`: it counts milliseconds, and would differ on each try.
+  std::string cause = curl_easy_strerror(code);
+  long systemCode = 0;
+  curl_easy_getinfo(handle(), CURLINFO_OS_ERRNO, &systemCode);
+  if (code == CURLE_COULDNT_CONNECT && systemCode != 0)
+    cause = std::generic_category().message(static_cast<int>(systemCode));
+  if (code == CURLE_ABORTED_BY_CALLBACK) cause = "the connection was closed";
+  if (code == CURLE_WRITE_ERROR)
+    cause = fmt::format("the reply is larger than the limit of {} MiB", kMaxReplySize >> 20);
+  if (!sent_) return transient("cannot reach {}: {}", server_, cause);
+  return {request_.method == "GET" ? Fault::Transient : Fault::Uncertain,
+          fmt::format("no answer from {}: {}", server_, cause)};
+}
+
+}  // namespace davit::http

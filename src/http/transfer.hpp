@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <condition_variable>
+#include <mutex>
+
+#include <curl/curl.h>
+
+#include "http/transport.hpp"
+
+namespace davit::http {
+
+/// One request as a libcurl handle. The loop's thread runs it while the caller's thread waits in `await`.
+class Transfer {
+ public:
+  /// `request` and `sink` must outlive it. An empty sink collects the body instead.
+  Transfer(const Request& request, const Transport::Sink& sink);
+
+  Result<> prepare(const std::string& caFile);
+  /// Feeds the sink until the transfer ends, and calls `cancel` if the sink has had enough.
+  Result<Response> await(const std::function<void()>& cancel);
+
+  // For the loop's thread.
+  [[nodiscard]] CURL* handle() const { return easy_.get(); }
+  /// The transfer may be destroyed as soon as this returns.
+  void finish(CURLcode code);
+
+ private:
+  using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+  static std::size_t onHeader(char* data, std::size_t, std::size_t size, void* self);
+  static std::size_t onBody(char* data, std::size_t, std::size_t size, void* self);
+  static int onSending(void* self, char*, char*, int, int);
+
+  template <class Value>
+  void set(CURLoption option, Value value);
+  void setPem(CURLoption option, const std::string& pem);
+  void follow(const Route& route);
+  [[nodiscard]] Error failure(CURLcode code) const;
+
+  const Request& request_;
+  const Transport::Sink& sink_;
+  std::string server_;
+  std::array<char, CURL_ERROR_SIZE> detail_{};
+  List headers_{nullptr, curl_slist_free_all};
+  List connectTo_{nullptr, curl_slist_free_all};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+  bool configured_ = true;
+  bool sent_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable progressed_;
+  Response response_;
+  std::optional<CURLcode> code_;
+};
+
+}  // namespace davit::http

@@ -1,0 +1,57 @@
+#include "kube/cache.hpp"
+
+namespace davit::kube {
+
+Cache::Cache(const Client& client, const Clock& clock, const std::vector<WatchSpec>& specs, std::string scope,
+             ChangeListener& listener)
+    : client_(client), clock_(clock), scope_(std::move(scope)), listener_(listener) {
+  for (const WatchSpec& spec : specs) {
+    if (const auto [known, isNew] = specs_.emplace(spec.kind, spec); !isNew) known->second.include(spec);
+  }
+}
+
+Cache::~Cache() { requestStop(); }
+
+Result<ObjectPtr> Cache::get(const Kind& kind, const Key& key) const {
+  if (key.name.empty() || (kind.namespaced && key.space.empty())) return ObjectPtr();
+  return TRY(informerFor(kind, key.space))->get(key);
+}
+
+Result<std::vector<ObjectPtr>> Cache::list(const Kind& kind, const std::string& space, const Selector& selector) const {
+  return TRY(informerFor(kind, space))->list(space, selector);
+}
+
+Result<bool> Cache::serves(const Kind& kind) const { return TRY(informerFor(kind, scope_))->served(); }
+
+bool Cache::watch(const Kind& kind) const {
+  const Result<Informer*> informer = informerFor(kind, scope_);
+  return informer && (*informer)->isSynced();
+}
+
+void Cache::remember(const Kind& kind, const Json& written) const {
+  std::vector<Informer*> watching;
+  for (const std::lock_guard lock(mutex_);
+       const std::string& space : std::set<std::string>{"", textAt(written, "metadata.namespace")}) {
+    if (const auto found = informers_.find({kind, space}); found != informers_.end())
+      watching.push_back(found->second.get());
+  }
+  for (Informer* informer : watching) informer->remember(written);
+}
+
+void Cache::requestStop() const {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [what, informer] : informers_) informer->requestStop();
+}
+
+Result<Informer*> Cache::informerFor(const Kind& kind, const std::string& space) const {
+  const auto spec = specs_.find(kind);
+  if (spec == specs_.end()) return invalid("no controller declares that it reads {}", kind.resource());
+  const bool isNarrow = kind.namespaced && (!scope_.empty() || spec->second.perNamespace);
+  const std::string watched = isNarrow ? space : "";
+  const std::lock_guard lock(mutex_);
+  std::unique_ptr<Informer>& informer = informers_[{kind, watched}];
+  if (!informer) informer = std::make_unique<Informer>(client_, clock_, spec->second, watched, listener_);
+  return informer.get();
+}
+
+}  // namespace davit::kube

@@ -1,0 +1,228 @@
+#include "kube/client.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "http/retry.hpp"
+#include "kube/login.hpp"
+
+namespace davit::kube {
+namespace {
+
+constexpr std::string_view kPageSize = "500";
+
+http::Parameters asManager() { return {{"fieldManager", std::string(kFieldManager)}}; }
+
+http::Parameters queryFor(const ListOptions& options, http::Parameters query) {
+  if (!options.labelSelector.empty()) query.emplace_back("labelSelector", options.labelSelector);
+  return query;
+}
+
+std::string groupPath(const Kind& kind) { return (kind.group.empty() ? "/api/" : "/apis/") + kind.apiVersion(); }
+
+/// What the server would not accept as a name, and what would lead a URL elsewhere.
+bool isAddressable(std::string_view name) {
+  return !name.empty() && name != "." && name != ".." && name.find_first_of("/%") == std::string_view::npos;
+}
+
+Error errorFromStatus(int code, const Json& status, bool isWrite) {
+  Error error{.fault = http::faultOf(code, isWrite),
+              .message = textAt(status, "message"),
+              .status = code,
+              .code = textAt(status, "reason")};
+  if (error.message.empty()) error.message = fmt::format("the API server answered with status {}", code);
+  if (code == 401) error.message = "the API server refused our credentials";
+  // An absent object is named in the details. An absent kind gets plain text, or a Status that names nothing.
+  if (code == 404 && textAt(status, "details.name").empty()) error.code = Client::kNotServed;
+  const bool objectIsGone =
+      code == 404 && error.code != Client::kNotServed && textAt(status, "details.kind") != "namespaces";
+  if (code == 409 || objectIsGone) error.fault = Fault::Stale;
+  if (code == 500 && containsText(error.message, "field not declared in schema")) error.fault = Fault::Refused;
+  return error;
+}
+
+Error errorFromResponse(const http::Response& response, bool isWrite) {
+  return errorFromStatus(response.status, parseJson(response.body).value_or(Json()), isWrite);
+}
+
+}  // namespace
+
+Client::Client(http::Transport& transport, const Clock& clock, std::shared_ptr<Login> login, Observer observer)
+    : transport_(transport), clock_(clock), login_(std::move(login)), observer_(std::move(observer)) {}
+
+Client Client::impatient(Duration timeout) const {
+  Client copy = *this;
+  copy.timeout_ = timeout;
+  copy.attempts_ = 1;
+  return copy;
+}
+
+std::string Client::server() const { return login_->server(); }
+
+Result<ObjectPtr> Client::get(const Kind& kind, const Key& key) const {
+  if (!isAddressable(key.name) || (kind.namespaced && !isAddressable(key.space))) return ObjectPtr();
+  Result<Json> object = call(requestFor("GET", kind, key));
+  if (!object && object.error().status == 404) return ObjectPtr();
+  return makeObject(TRY(std::move(object)));
+}
+
+Result<std::vector<ObjectPtr>> Client::list(const Kind& kind, const std::string& space,
+                                            const Selector& selector) const {
+  for (int tries = 1;; ++tries) {
+    std::vector<ObjectPtr> objects;
+    const Result<std::string> scanned =
+        scan(kind, {space, selector.text()}, [&](Json object) { objects.push_back(makeObject(std::move(object))); });
+    if (!scanned && scanned.error().status == 410 && tries < 3) continue;
+    if (!scanned && scanned.error().code != kNotServed) return scanned.error();
+    std::ranges::sort(objects, {}, &Object::key);
+    return objects;
+  }
+}
+
+Result<bool> Client::serves(const Kind& kind) const {
+  const Result<Json> discovery = call({.url = server() + groupPath(kind), .timeout = timeout_});
+  if (!discovery && discovery.error().status == 404) return false;
+  if (!discovery) return discovery.error();
+  return std::ranges::any_of(arrayAt(*discovery, "resources"),
+                             [&](const Json& resource) { return textAt(resource, "name") == kind.plural; });
+}
+
+Result<std::string> Client::scan(const Kind& kind, const ListOptions& options,
+                                 const std::function<void(Json)>& onObject) const {
+  for (std::string next;;) {
+    http::Parameters query = queryFor(options, {{"limit", std::string(kPageSize)}});
+    if (!next.empty()) query.emplace_back("continue", next);
+    Json page = TRY(call(requestFor("GET", kind, {options.space, ""}, query)));
+    if (textAt(page, "metadata.resourceVersion").empty()) return transient("the API server's answer is not a list");
+    if (JsonArray* items = slot(page, "items").if_array()) {
+      for (Json& item : *items) {
+        slot(item, "apiVersion") = kind.apiVersion();  // Lists of built-in kinds leave these out.
+        slot(item, "kind") = kind.name;
+        onObject(std::move(item));
+      }
+    }
+    next = textAt(page, "metadata.continue");
+    if (next.empty()) return textAt(page, "metadata.resourceVersion");
+  }
+}
+
+Result<std::string> Client::currentVersion(const Kind& kind, const ListOptions& options) const {
+  http::Request request = requestFor("GET", kind, {options.space, ""}, queryFor(options, {{"limit", "1"}}));
+  request.headers = {{"Accept", "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"}};
+  std::string version = textAt(TRY(call(request)), "metadata.resourceVersion");
+  if (version.empty()) return transient("the API server's answer is not a list");
+  return version;
+}
+
+Result<> Client::watch(const Kind& kind, const ListOptions& options, const std::string& version,
+                       const std::function<void(std::string_view, Json)>& onEvent, const std::stop_token& stop) const {
+  // The server ends the watch in time, so a request that outlasts it is on a dead connection.
+  const Duration lifetime = withJitter(4min, 0.25);
+  http::Request request = requestFor("GET", kind, {options.space, ""},
+                                     queryFor(options, {{"watch", "true"},
+                                                        {"allowWatchBookmarks", "true"},
+                                                        {"resourceVersion", version},
+                                                        {"timeoutSeconds", std::to_string(lifetime / 1s)}}));
+  request.timeout = lifetime + 5s;
+
+  std::string line;
+  Result<> outcome;
+  const auto deliver = [&]() -> Result<> {
+    Json event = parseJson(std::exchange(line, {})).value_or(Json());
+    const std::string type = textAt(event, "type");
+    Json& object = slot(event, "object");
+    if (type.empty() || !object.is_object()) return transient("the watch sent something that is not an event");
+    if (type == "ERROR") return errorFromStatus(static_cast<int>(numberAt(object, "code")), object, false);
+    onEvent(type, std::move(object));
+    return {};
+  };
+  const auto sink = [&](std::string_view chunk) {
+    for (auto end = chunk.find('\n'); outcome && end != std::string_view::npos; end = chunk.find('\n')) {
+      line.append(chunk.substr(0, end));
+      chunk.remove_prefix(end + 1);
+      outcome = deliver();
+    }
+    line.append(chunk);
+    if (line.size() > http::kMaxReplySize) outcome = transient("the watch sent an event that never ends");
+    return outcome.has_value();
+  };
+  const http::Response response =
+      TRY(authenticated(request, [&](const http::Request& full) { return transport_.stream(full, sink, stop); }));
+  if (!response.ok()) return errorFromResponse(response, false);
+  return outcome;
+}
+
+Result<Json> Client::create(const Kind& kind, const Key& key, const Json& body, std::string_view subresource) const {
+  const Key target{key.space, subresource.empty() ? "" : key.name};
+  return write(requestFor("POST", kind, target, asManager(), subresource), body, "application/json");
+}
+
+Result<Json> Client::apply(const Kind& kind, const Key& key, const Json& object) const {
+  http::Parameters query = asManager();
+  query.emplace_back("force", "true");
+  return write(requestFor("PATCH", kind, key, query), object, "application/apply-patch+yaml");
+}
+
+Result<Json> Client::mergePatch(const Kind& kind, const Key& key, const Json& patch,
+                                std::string_view subresource) const {
+  return write(requestFor("PATCH", kind, key, asManager(), subresource), patch, "application/merge-patch+json");
+}
+
+Result<> Client::remove(const Kind& kind, const Key& key, const Json& preconditions) const {
+  // Without a name this would delete the whole collection.
+  if (!isAddressable(key.name)) return invalid("\"{}\" is not the name of a {}", key.name, kind.name);
+  const Json options = JsonObject{{"propagationPolicy", "Background"}, {"preconditions", preconditions}};
+  const Result<Json> deleted = write(requestFor("DELETE", kind, key), options, "application/json");
+  if (!deleted && deleted.error().status != 404) return deleted.error();
+  return {};
+}
+
+http::Request Client::requestFor(std::string method, const Kind& kind, const Key& key, const http::Parameters& query,
+                                 std::string_view subresource) const {
+  std::string url = server() + groupPath(kind);
+  if (kind.namespaced && !key.space.empty()) url += "/namespaces/" + http::percentEncode(key.space);
+  url += fmt::format("/{}", kind.plural);
+  if (!key.name.empty()) url += "/" + http::percentEncode(key.name);
+  if (!subresource.empty()) url += fmt::format("/{}", subresource);
+  if (!query.empty()) url += "?" + http::encodeParameters(query);
+  return {.method = std::move(method), .url = url, .headers = {{"Accept", "application/json"}}, .timeout = timeout_};
+}
+
+Result<Json> Client::write(http::Request request, const Json& body, std::string_view contentType) const {
+  request.headers.emplace_back("Content-Type", contentType);
+  request.body = toJson(body);
+  return call(request);
+}
+
+Result<Json> Client::call(const http::Request& request) const {
+  const bool isWrite = request.method != "GET";
+  int unanswered = 0;
+  const http::RetryPolicy policy{
+      .attempts = attempts_, .firstDelay = 100ms, .worthRetrying = [&](const Result<http::Response>& outcome) {
+        if (!outcome) return outcome.error().fault == Fault::Transient && ++unanswered < 2;
+        return (outcome->status == 429 || outcome->status >= 500) && !outcome->header("retry-after").empty();
+      }};
+  const http::Response response = TRY(http::withRetries(clock_, policy, [&] {
+    return authenticated(request, [&](const http::Request& full) { return transport_.send(full); });
+  }));
+  if (!response.ok()) return errorFromResponse(response, isWrite);
+  Result<Json> body = parseJson(response.body);
+  if (!body || !body->is_object())
+    return Error{isWrite ? Fault::Uncertain : Fault::Transient, server() + " did not answer as an API server"};
+  return body;
+}
+
+Result<http::Response> Client::authenticated(
+    const http::Request& request, const std::function<Result<http::Response>(const http::Request&)>& send) const {
+  for (bool renewed = false;; renewed = true) {
+    const auto credentials = TRY(login_->current());
+    http::Request full = request;
+    full.route = credentials->route;
+    full.headers.insert(full.headers.end(), credentials->headers.begin(), credentials->headers.end());
+    Result<http::Response> response = send(full);
+    if (observer_) observer_(request.method, response ? response->status : 0);
+    if (!response || response->status != 401 || renewed || !login_->discard(credentials)) return response;
+  }
+}
+
+}  // namespace davit::kube

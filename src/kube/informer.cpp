@@ -1,0 +1,196 @@
+#include "kube/informer.hpp"
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+
+namespace davit::kube {
+namespace {
+
+constexpr Duration kSyncTimeout = 2min;
+
+/// Versions of one resource compare as integers.
+std::int64_t versionOf(const Object& object) { return parseInteger(object.resourceVersion()).value_or(0); }
+
+bool sameButFor(const Json& left, const Json& right, std::string_view ignored) {
+  return objectAt(left).size() == objectAt(right).size() && std::ranges::all_of(objectAt(left), [&](const auto& field) {
+           return field.key() == ignored || field.value() == member(right, field.key());
+         });
+}
+
+bool sameContent(const ObjectPtr& left, const ObjectPtr& right) {
+  if (!left || !right) return left == right;
+  return sameButFor(left->json(), right->json(), "metadata") &&
+         sameButFor(at(left->json(), "metadata"), at(right->json(), "metadata"), "resourceVersion");
+}
+
+}  // namespace
+
+Informer::Informer(const Client& client, const Clock& clock, const WatchSpec& spec, std::string space,
+                   ChangeListener& listener)
+    : client_(client),
+      clock_(clock),
+      spec_(spec),
+      space_(std::move(space)),
+      listener_(listener),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+Result<ObjectPtr> Informer::get(const Key& key) {
+  std::unique_lock lock(mutex_);
+  TRY(awaitSync(lock));
+  // Asking marks the key, so events for it are kept from here on and none falls between the read and the watch.
+  while (!keepsAll() && phase_ == Phase::Synced && !asked_[key]) {
+    lock.unlock();
+    const ObjectPtr live = TRY(client_.get(spec_.kind, key));
+    lock.lock();
+    const auto asked = asked_.find(key);
+    if (asked == asked_.end() || asked->second) continue;  // A relist voided the read, or an event overtook it.
+    asked->second = true;
+    if (live) store_.put(trimmed(live->json()));
+  }
+  return store_.find(key);
+}
+
+Result<std::vector<ObjectPtr>> Informer::list(const std::string& space, const Selector& selector) {
+  if (!keepsAll()) return invalid("{} are kept only by name and cannot be listed", spec_.kind.resource());
+  std::unique_lock lock(mutex_);
+  TRY(awaitSync(lock));
+  return store_.select(space, selector);
+}
+
+Result<bool> Informer::served() {
+  std::unique_lock lock(mutex_);
+  TRY(awaitSync(lock));
+  return phase_ == Phase::Synced;
+}
+
+bool Informer::isSynced() {
+  const std::lock_guard lock(mutex_);
+  return phase_ != Phase::Unsynced;
+}
+
+Result<> Informer::awaitSync(std::unique_lock<std::mutex>& lock) {
+  settled_.wait_for(lock, thread_.get_stop_token(), kSyncTimeout,
+                    [this] { return phase_ != Phase::Unsynced || trouble_; });
+  if (phase_ != Phase::Unsynced) return {};
+  if (!trouble_) trouble_ = transient("the first list has not finished");
+  return trouble_->during("reading " + spec_.kind.resource());
+}
+
+void Informer::remember(const Json& written) {
+  const ObjectPtr object = trimmed(written);
+  std::unique_lock lock(mutex_);
+  const ObjectPtr former = store_.find(object->key());
+  // If the watch is already past this version, the object may have been deleted since.
+  if (versionOf(*object) <= std::max(seenVersion_, former ? versionOf(*former) : 0)) return;
+  if (phase_ != Phase::Synced || (!keepsAll() && !asked_.contains(object->key()))) return;
+  if (!keepsAll()) asked_[object->key()] = true;
+  store_.put(object);
+  lock.unlock();
+  if (!sameContent(former, object)) listener_.onChange({spec_.kind, former, object});
+}
+
+void Informer::run(const std::stop_token& stop) {
+  const SystemClock sleeper(stop);
+  for (WatchState state; sleeper.sleep(withJitter(state.pause, 0.5));) {
+    const Instant start = clock_.monotonic();
+    WatchRound round = state.version.empty() ? listOnce() : watchOnce(state.version, stop);
+    round.lasted = std::chrono::duration_cast<Duration>(clock_.monotonic() - start);
+    if (round.error && !stop.stop_requested()) noteTrouble(*round.error);
+    state = advance(state, round);
+  }
+}
+
+WatchRound Informer::listOnce() {
+  ObjectStore fresh;
+  const Result<std::string> version =
+      keepsAll() ? client_.scan(spec_.kind, {space_}, [&](Json object) { fresh.put(trimmed(std::move(object))); })
+                 : client_.currentVersion(spec_.kind, {space_});
+  if (!version) {
+    if (version.error().code == Client::kNotServed) replaceAll({}, Phase::NotServed, 0);
+    return {.error = version.error()};
+  }
+  replaceAll(std::move(fresh), Phase::Synced, parseInteger(*version).value_or(0));
+  return {.version = *version};
+}
+
+WatchRound Informer::watchOnce(const std::string& version, const std::stop_token& stop) {
+  WatchRound round;
+  const auto onEvent = [&](std::string_view type, Json object) {
+    round.version = textAt(object, "metadata.resourceVersion");
+    if (type != "BOOKMARK") absorb(std::move(object), type == "DELETED");
+  };
+  if (const Result<> ended = client_.watch(spec_.kind, {space_}, version, onEvent, stop); !ended)
+    round.error = ended.error();
+  return round;
+}
+
+void Informer::replaceAll(ObjectStore fresh, Phase phase, std::int64_t version) {
+  std::vector<Change> changes;
+  std::unique_lock lock(mutex_);
+  const bool isFirst = phase_ == Phase::Unsynced;
+  const bool isReset = isFirst ? trouble_.has_value() : phase_ != phase || !asked_.empty();
+  if (keepsAll()) {
+    for (const auto& [key, former] : store_.all()) {
+      if (!fresh.find(key)) changes.push_back({spec_.kind, former, nullptr});
+    }
+    for (const auto& [key, object] : fresh.all()) {
+      const ObjectPtr former = store_.find(key);
+      if (!sameContent(former, object)) changes.push_back({spec_.kind, former, object, isFirst});
+    }
+  }
+  store_ = std::move(fresh);
+  asked_.clear();
+  phase_ = phase;
+  seenVersion_ = version;
+  lock.unlock();
+  settled_.notify_all();
+  for (const Change& change : changes) listener_.onChange(change);
+  if (isReset) listener_.onReset(spec_.kind);
+}
+
+void Informer::absorb(Json json, bool deleted) {
+  const ObjectPtr object = trimmed(std::move(json));
+  const Key key = object->key();
+  std::unique_lock lock(mutex_);
+  seenVersion_ = versionOf(*object);
+  if (!keepsAll() && !asked_.contains(key)) return;
+  if (!keepsAll()) asked_[key] = true;
+
+  // An event can be older than a write of ours that we remembered. It is told, for its reader has not seen it either.
+  const ObjectPtr former = store_.find(key);
+  const bool isOutdated = former && seenVersion_ < versionOf(*former);
+  if (!isOutdated && deleted) store_.erase(key);
+  if (!isOutdated && !deleted) store_.put(object);
+  lock.unlock();
+  if (deleted) {
+    listener_.onChange({spec_.kind, former ? former : object, nullptr});
+  } else if (!sameContent(former, object)) {
+    listener_.onChange({spec_.kind, former, object});
+  }
+}
+
+void Informer::noteTrouble(const Error& error) {
+  const bool isRoutine = error.status == 404 || error.status == 410;
+  (isRoutine ? log::debug : log::warn)("watch interrupted",
+                                       {{"resource", spec_.kind.resource()}, {"error", error.message}});
+  const std::lock_guard lock(mutex_);
+  if (phase_ == Phase::Unsynced) trouble_ = error;
+  settled_.notify_all();
+}
+
+ObjectPtr Informer::trimmed(Json json) const {
+  if (JsonObject* metadata = slot(json, "metadata").if_object()) {
+    metadata->erase("managedFields");
+    Json* annotations = metadata->if_contains("annotations");
+    if (annotations != nullptr && annotations->is_object()) {
+      annotations->get_object().erase("kubectl.kubernetes.io/last-applied-configuration");
+    }
+  }
+  if (spec_.fields.empty()) return makeObject(std::move(json));
+  Json kept = project(json, spec_.fields);
+  for (const std::string_view always : {"apiVersion", "kind", "metadata"})
+    slot(kept, always) = std::move(slot(json, always));
+  return makeObject(std::move(kept));
+}
+
+}  // namespace davit::kube
