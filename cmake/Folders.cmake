@@ -2,6 +2,7 @@
 add_library(davit_settings INTERFACE)
 target_compile_options(davit_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
 target_link_libraries(davit_settings INTERFACE Boost::json fmt::fmt tl::expected Threads::Threads)
+target_compile_definitions(davit_settings INTERFACE DAVIT_VERSION="${PROJECT_VERSION}")
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
 set(common_headers <algorithm> <chrono> <condition_variable> <filesystem> <functional> <map> <memory> <mutex>

@@ -5,17 +5,19 @@
 
 namespace davit {
 
+void forEachInParallel(std::size_t count, std::size_t width, const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  const auto drain = [&] {
+    for (std::size_t index = next++; index < count; index = next++) work(index);
+  };
+  std::vector<std::jthread> threads;
+  while (threads.size() + 1 < std::min(width, count)) threads.emplace_back(drain);
+  drain();
+}
+
 Result<> inParallel(const std::vector<Task>& tasks, std::size_t width) {
   std::vector<Result<>> results(tasks.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < tasks.size(); i = next++) results[i] = tasks[i]();
-  };
-  {
-    std::vector<std::jthread> threads;
-    while (threads.size() + 1 < std::min(width, tasks.size())) threads.emplace_back(work);
-    work();
-  }
+  forEachInParallel(tasks.size(), width, [&](std::size_t index) { results[index] = tasks[index](); });
   for (const Result<>& result : results) TRY(result);
   return {};
 }

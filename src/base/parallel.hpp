@@ -7,6 +7,9 @@
 
 namespace davit {
 
+/// Calls `work` with each index below `count`, at most `width` at a time, and waits for all of them.
+void forEachInParallel(std::size_t count, std::size_t width, const std::function<void(std::size_t)>& work);
+
 using Task = std::function<Result<>()>;
 
 /// Runs the tasks side by side, at most `width` at a time, and waits for all of them. Of several failures it returns

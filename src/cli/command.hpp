@@ -17,8 +17,14 @@ struct Option {
   bool required = false;
   bool commaSeparated = false;
   bool fromEnvironment = false;  ///< `--sync-period` may also be given as DAVIT_SYNC_PERIOD.
+
+  [[nodiscard]] bool isPositional() const { return !names.starts_with('-'); }
+  [[nodiscard]] bool takesValue() const { return !std::holds_alternative<bool*>(target); }
+  [[nodiscard]] std::string variable() const;
 };
 using Options = std::vector<Option>;
+
+Options operator+(Options first, const Options& second);
 
 /// A command as data: parsing, help and shell completion all come from it. `run` keeps the options' targets alive.
 struct Command {

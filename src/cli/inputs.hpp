@@ -1,14 +1,10 @@
 #pragma once
 
-#include "engine/controller.hpp"
+#include "engine/preview.hpp"
 
 namespace davit::cli {
 
-/// An object from `-f`, with its namespace and its schema's defaults filled in.
-struct Input {
-  const kube::Kind* kind = nullptr;
-  kube::ObjectPtr object;
-};
+using engine::Input;
 
 /// Reads files, folders and `-`, and checks each object against its schema and its controller's `validate`. Kinds that
 /// no controller keeps or reads are skipped with a note. Prints every problem as `file:line:column` on standard error,

@@ -29,5 +29,7 @@ void printRemark(Style style, std::string_view label, std::string_view text);
 
 /// Rows with their columns lined up. The first row is the heading.
 std::string formatTable(const std::vector<Strings>& rows);
+std::size_t displayWidth(std::string_view text);
+std::string padded(std::string_view text, std::size_t width);
 
 }  // namespace davit::cli

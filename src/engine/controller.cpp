@@ -1,5 +1,7 @@
 #include "engine/controller.hpp"
 
+#include <algorithm>
+
 namespace davit::engine {
 namespace {
 
@@ -13,6 +15,14 @@ class FixedPass final : public Pass {
 };
 
 }  // namespace
+
+bool Description::readsKind(const kube::Kind& kind) const {
+  return std::ranges::any_of(reads, [&](const Read& read) { return read.watch.kind == kind; });
+}
+
+bool Description::sweeps() const {
+  return std::ranges::any_of(reads, [](const Read& read) { return read.belongsTo != nullptr; });
+}
 
 Result<Json> Pass::perform(const Step& step) const { return invalid("nothing performs steps of type {}", step.type); }
 

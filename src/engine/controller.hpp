@@ -39,6 +39,10 @@ struct Description {
   /// as deleted. `plan -f` plans them wherever the files change what they read.
   bool auxiliary = false;
   int workers = 4;
+
+  [[nodiscard]] bool readsKind(const kube::Kind& kind) const;
+  /// Whether keys without an object are planned.
+  [[nodiscard]] bool sweeps() const;
 };
 
 /// The facts about one object at one moment, and the means to act on them.

@@ -29,6 +29,8 @@ struct Step {
   std::string warning;  ///< Printed with the step: "this cannot be undone".
   Json address;         ///< How to reach the target, where its name is not enough: ids, preconditions. Never printed.
   const kube::Kind* kind = nullptr;  ///< Set on the steps of kube_steps.hpp, which the engine performs itself.
+  /// Stores what only this process knows, such as a new id, so it is taken even while davit is stopping.
+  bool recordsResult = false;
 
   /// `<action> <type> <name>`. Unique within a plan.
   [[nodiscard]] std::string id() const;

@@ -129,6 +129,10 @@ void Informer::replaceAll(ObjectStore fresh, Phase phase, std::int64_t version) 
   std::unique_lock lock(mutex_);
   const bool isFirst = phase_ == Phase::Unsynced;
   const bool isReset = isFirst ? trouble_.has_value() : phase_ != phase || !asked_.empty();
+  if (phase != phase_ && (phase == Phase::NotServed || !isFirst)) {
+    log::info(phase == Phase::NotServed ? "waiting for the CRD to be installed" : "the CRD is installed",
+              {{"resource", spec_.kind.resource()}});
+  }
   if (keepsAll()) {
     for (const auto& [key, former] : store_.all()) {
       if (!fresh.find(key)) changes.push_back({spec_.kind, former, nullptr});

@@ -1,0 +1,9 @@
+davit_folder(cli controllers engine)
+target_link_libraries(cli PRIVATE CLI11::CLI11)
+
+add_executable(davit main.cpp)
+target_link_libraries(davit PRIVATE cli)
+if(DAVIT_PRECOMPILE)
+  target_precompile_headers(davit REUSE_FROM precompiled_source)
+endif()
+install(TARGETS davit)

@@ -1,0 +1,138 @@
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+
+#include "base/text.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/plan_output.hpp"
+#include "cli/progress.hpp"
+#include "cli/shutdown.hpp"
+#include "cli/workspace.hpp"
+#include "engine/rollout.hpp"
+
+namespace davit::cli {
+namespace {
+
+constexpr int kInterrupted = 130;
+
+Result<> confirm(std::string_view question) {
+  if (isatty(STDIN_FILENO) == 0)
+    return refused("there is no terminal to ask for approval; pass --yes to go ahead without");
+  std::fputs(fmt::format("\n{} Only \"yes\" goes ahead: ", question).c_str(), stderr);
+  std::array<char, 64> answer{};
+  if (std::fgets(answer.data(), answer.size(), stdin) == nullptr) printProgress("");
+  if (lowerCase(trim(answer.data())) != "yes") return refused("cancelled; nothing was changed");
+  return {};
+}
+
+/// Leaves out the steps that a command cannot take, and counts them.
+std::size_t dropUntakeable(Plans& plans, const engine::World& world) {
+  std::size_t dropped = 0;
+  for (engine::ObjectPlan& entry : plans) {
+    dropped += std::erase_if(entry.plan.steps, [&](const engine::Step& step) { return !engine::canTake(step, world); });
+  }
+  return dropped;
+}
+
+void warnOfOperators(const Plans& plans, const engine::World& world) {
+  for (const engine::ObjectPlan& entry : plans) {
+    const kube::ObjectPtr object = world.objects().get(entry.controller->kind(), entry.key).value_or(nullptr);
+    if (!object || !object->isStored() || entry.plan.steps.empty() || entry.controller->description().auxiliary)
+      continue;
+    printRemark(
+        Style::Yellow, "note",
+        entry.title() + " is also in the cluster, which stays as it is; an operator that runs there goes by that copy");
+  }
+}
+
+/// `apply` and `destroy`.
+class Applier {
+ public:
+  explicit Applier(bool destroy) : destroy_(destroy) {}
+
+  Options options() {
+    const Options own = {{"-y,--yes", "Do not ask for approval", &approved_},
+                         {"--timeout", "How long to wait for everything to settle", &timeout_}};
+    return workspace_.fileOptions(true) + own + workspace_.outputOptions() + workspace_.clusterOptions() +
+           workspace_.controllerOptions();
+  }
+
+  Result<int> run() {
+    TRY(workspace_.open());
+    engine::Request request = TRY(workspace_.request());
+    request.destroy = destroy_;
+    Plans plans =
+        TRY(engine::preview(workspace_.controllers(), request, *TRY(workspace_.stage(request)), workspace_.clock()));
+    const std::unique_ptr<engine::World> world = TRY(workspace_.stage(request));
+    if (const std::size_t dropped = dropUntakeable(plans, *world); dropped > 0) {
+      printRemark(Style::Yellow, "note",
+                  fmt::format("leaving out {} to Kubernetes objects, since {}", counted(dropped, "change"),
+                              world->hasCluster() ? "those are only in the files" : "there is no kubeconfig"));
+    }
+    printResult(planText(plans, Palette::of(STDOUT_FILENO)));
+
+    const Tally tally = Tally::of(plans);
+    if (tally.isTroubled()) return troubleIn(plans).during("nothing was changed");
+    const bool isWaiting = std::ranges::any_of(plans, [](const auto& entry) { return !entry.plan.waitingFor.empty(); });
+    if (tally.changes() == 0 && !isWaiting) return 0;
+    warnOfOperators(plans, *world);
+    if (tally.changes() > 0 && !approved_)
+      TRY(confirm(destroy_ ? "Delete all this? It cannot be undone." : "Carry out this plan?"));
+    return carryOut(plans, *world);
+  }
+
+ private:
+  Result<int> carryOut(const Plans& plans, engine::World& world) {
+    const std::stop_token stop = shutdown::stopGracefully();
+    const std::stop_callback onInterrupt(stop,
+                                         [] { printProgress("\nInterrupted. Letting the steps under way finish..."); });
+    Progress progress(workspace_.clock());
+    printProgress("");
+    const Plans unsettled = engine::rollOut(
+        plans, world, workspace_.clock(),
+        {.client = workspace_.client(),
+         .timeout = timeout_,
+         .stop = stop,
+         .onStep = [&](const engine::Step& step, const Result<Json>& result) { progress.step(step, result); },
+         .onWaiting = [&](const engine::ObjectPlan& entry) { progress.waiting(entry); }});
+    printProgress("");
+    printResult(progress.summary(unsettled.empty(), Palette::of(STDOUT_FILENO)));
+    if (unsettled.empty()) return 0;
+    if (stop.stop_requested()) {
+      printProgress("Run the same command again to finish.");
+      return kInterrupted;
+    }
+    for (const engine::ObjectPlan& entry : unsettled) printRemark(Style::Red, "error", obstacleOf(entry));
+    return 1;
+  }
+
+  const bool destroy_;
+  bool approved_ = false;
+  Duration timeout_ = 1h;
+  Workspace workspace_{engine::Mode::Command};
+};
+
+}  // namespace
+
+Command applyCommand() {
+  const auto state = std::make_shared<Applier>(false);
+  return {.name = "apply",
+          .summary = "Show the plan, ask, and carry out that plan and no other",
+          .examples =
+              "davit apply -f cluster.yaml\n"
+              "davit apply -f fleet/ --yes --output-dir ~/.kube",
+          .options = state->options(),
+          .run = [state] { return state->run(); }};
+}
+
+Command destroyCommand() {
+  const auto state = std::make_shared<Applier>(true);
+  return {.name = "destroy",
+          .summary = "Show what the manifests made, ask, and delete it in a safe order",
+          .examples = "davit destroy -f cluster.yaml",
+          .options = state->options(),
+          .run = [state] { return state->run(); }};
+}
+
+}  // namespace davit::cli

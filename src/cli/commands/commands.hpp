@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace davit::cli {
+
+Command runCommand();
+Command planCommand();
+Command applyCommand();
+Command destroyCommand();
+Command renderCommand();
+Command statusCommand();
+/// `root` must outlive it.
+Command completionCommand(const Command& root);
+
+}  // namespace davit::cli

@@ -1,0 +1,36 @@
+#include <malloc.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/dispatch.hpp"
+#include "cli/help.hpp"
+#include "cli/shutdown.hpp"
+#include "cli/terminal.hpp"
+
+int main(int argc, char** argv) {
+  using namespace davit;
+  using namespace davit::cli;
+  // Our threads mostly wait, so an arena for each would only hold on to memory.
+  mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet.
+  shutdown::install();
+
+  bool showVersion = false;
+  Command root{.name = "davit",
+               .summary = "Keeps the cloud plumbing of an OpenShift fleet true to its Kubernetes manifests.",
+               .examples =
+                   "davit plan -f cluster.yaml     # what would change\n"
+                   "davit apply -f cluster.yaml    # change it, with or without a Kubernetes cluster\n"
+                   "davit run                      # keep it so",
+               .options = {{.names = "--version", .help = "Show the version", .target = &showVersion}}};
+  root.run = [&]() -> Result<int> {
+    printResult(showVersion ? "davit " DAVIT_VERSION "\n" : helpText(root, root.name));
+    return 0;
+  };
+  root.subcommands = {
+      planCommand(),   applyCommand(),  destroyCommand(),        runCommand(),
+      statusCommand(), renderCommand(), completionCommand(root),
+  };
+
+  const Result<int> exitCode = dispatch(root, Strings(argv + 1, argv + argc));
+  if (!exitCode) printRemark(Style::Red, "error", exitCode.error().message);
+  return exitCode.value_or(1);
+}

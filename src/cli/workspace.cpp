@@ -1,0 +1,144 @@
+#include "cli/workspace.hpp"
+
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "cli/inputs.hpp"
+#include "cli/shutdown.hpp"
+
+namespace davit::cli {
+
+Workspace::Workspace(engine::Mode mode) : settings_{.mode = mode}, clock_(shutdown::abortToken()) {}
+
+Options Workspace::fileOptions(bool required) {
+  return {{.names = "-f,--filename",
+           .help = "A manifest, a folder of them, or - for standard input",
+           .target = &files_,
+           .required = required}};
+}
+
+Options Workspace::outputOptions() {
+  return {{.names = "--output-dir",
+           .help = "Where kubeconfig files are kept",
+           .target = &settings_.outputDirectory,
+           .fromEnvironment = true}};
+}
+
+Options Workspace::clusterOptions() {
+  return {{.names = "--kubeconfig",
+           .help = "The kubeconfig, in place of KUBECONFIG, the pod's account and ~/.kube/config",
+           .target = &kubeconfig_,
+           .fromEnvironment = true},
+          {.names = "--context",
+           .help = "The kubeconfig's context, in place of its current one",
+           .target = &context_,
+           .fromEnvironment = true},
+          {.names = "--ca-bundle",
+           .help = "A file of certificates to trust for cloud APIs, in place of SSL_CERT_FILE and the system's",
+           .target = &caBundle_,
+           .fromEnvironment = true}};
+}
+
+Options Workspace::controllerOptions() {
+  const bool isOperator = settings_.mode == engine::Mode::Operator;
+  Strings names;
+  for (const Family& family : families_) names.push_back(family.name);
+  Options options = {
+      {.names = "--controllers",
+       .help = isOperator ? "The controllers to run; rosa if not given"
+                          : "The controllers to use; if not given, all with -f and rosa without",
+       .target = &familyNames_,
+       .choices = names,
+       .commaSeparated = true},
+      {.names = "-n,--namespace",
+       .help = isOperator ? "Keep only this namespace's objects"
+                          : "The namespace of manifests that name none; without -f, the only one to look at",
+       .target = &scope_.space},
+      {.names = "--fleet", .help = "The first part of the owner tag on cloud resources", .target = &settings_.fleet},
+      {.names = "--operator-namespace",
+       .help = "Where the operator's own Secrets and Lease are; if not given, the pod's namespace, else capa-system",
+       .target = &settings_.ownNamespace}};
+  if (settings_.mode != engine::Mode::Offline) {
+    options.push_back(
+        {.names = "--watch-filter",
+         .help = "Of the cluster's objects, keep only those with this cluster.x-k8s.io/watch-filter label",
+         .target = &scope_.watchFilter});
+  }
+  if (isOperator) {
+    options.push_back({.names = "--allow-adoption-in",
+                       .help = "Namespaces whose objects may adopt cloud resources, or *",
+                       .target = &settings_.adoptionNamespaces,
+                       .commaSeparated = true});
+  }
+  for (const Family& family : families_) options = std::move(options) + family.options;
+  for (Option& option : options) option.fromEnvironment = true;
+  return options;
+}
+
+Result<> Workspace::connect(kube::Client::Observer observer) {
+  if (!caBundle_.empty()) TRY(readFile(caBundle_).during("--ca-bundle"));
+  if (caBundle_.empty()) caBundle_ = environment_.get("SSL_CERT_FILE");
+  transport_.emplace(caBundle_, shutdown::abortToken());
+  if (settings_.mode == engine::Mode::Offline) return {};
+  std::optional<kube::ClusterAccess> access = TRY(kube::findCluster(environment_, kubeconfig_, context_));
+  if (!access) return {};
+  contextNamespace_ = access->space;
+  login_ = std::make_shared<kube::Login>(std::move(*access), environment_, clock_);
+  client_.emplace(*transport_, clock_, login_, std::move(observer));
+  return {};
+}
+
+Result<> Workspace::open(kube::Client::Observer observer) {
+  if (settings_.ownNamespace.empty()) settings_.ownNamespace = kube::podNamespace(environment_);
+  if (settings_.ownNamespace.empty()) settings_.ownNamespace = "capa-system";  // Where CAPA's users have their Secrets.
+  TRY(checkSettings());
+  TRY(connect(std::move(observer)));
+  services_.emplace(engine::Services{settings_, environment_, clock_, *transport_});
+  for (const Family& family : families_) {
+    const bool isDefault = !files_.empty() || family.name == "rosa";
+    if (familyNames_.empty() ? !isDefault : !contains(familyNames_, family.name)) continue;
+    engine::Controllers built = TRY(family.build(*services_));
+    std::ranges::move(built, std::back_inserter(controllers_));
+  }
+  return {};
+}
+
+Result<> Workspace::checkSettings() const {
+  // The fleet ends up in tags of several clouds, and must not hold the slash that follows it there.
+  const StringMap words = {{"--fleet", settings_.fleet},
+                           {"--namespace", scope_.space},
+                           {"--watch-filter", scope_.watchFilter},
+                           {"--operator-namespace", settings_.ownNamespace}};
+  for (const auto& [flag, word] : words) {
+    if (!kube::isLabelValue(word))
+      return invalid("{} takes at most 63 letters, digits and inner -_. characters, not \"{}\"", flag, word);
+  }
+  if (settings_.fleet.empty()) return invalid("--fleet must not be empty");
+  if (std::error_code unreadable; !std::filesystem::is_directory(settings_.outputDirectory, unreadable)) {
+    return invalid("--output-dir {} is not a folder; create it first", settings_.outputDirectory);
+  }
+  return {};
+}
+
+Result<engine::Request> Workspace::request() const {
+  if (files_.empty()) {
+    if (!client_) return invalid("there is no kubeconfig, so there are no objects to look at; give manifests with -f");
+    return engine::Request{.scope = scope_};
+  }
+  const std::string& space = scope_.space.empty() ? contextNamespace_ : scope_.space;
+  return engine::Request{.inputs = TRY(loadInputs(files_, controllers_, space.empty() ? "default" : space))};
+}
+
+Result<std::unique_ptr<engine::World>> Workspace::stage(const engine::Request& request) const {
+  auto world = std::make_unique<engine::World>(client(), clock_);
+  TRY(engine::stage(controllers_, request, *world));
+  return world;
+}
+
+Result<const kube::Client*> Workspace::requireClient() const {
+  if (!client_) return invalid("no Kubernetes cluster found; set KUBECONFIG or pass --kubeconfig");
+  return client();
+}
+
+}  // namespace davit::cli

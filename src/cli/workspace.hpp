@@ -1,0 +1,65 @@
+#pragma once
+
+#include "cli/family.hpp"
+#include "engine/preview.hpp"
+#include "http/curl_transport.hpp"
+#include "kube/client.hpp"
+#include "kube/login.hpp"
+
+namespace davit::cli {
+
+/// What the commands that run controllers share: their flags, and what is built from those.
+class Workspace {
+ public:
+  explicit Workspace(engine::Mode mode);
+  Workspace(const Workspace&) = delete;
+
+  // Flags. They point into this object.
+  [[nodiscard]] Options fileOptions(bool required);
+  [[nodiscard]] Options outputOptions();
+  [[nodiscard]] Options clusterOptions();
+  /// Which controllers to run, on what, and each one's settings.
+  [[nodiscard]] Options controllerOptions();
+
+  /// Finds the cluster, if there is one and the mode allows it. Contacts nothing.
+  Result<> connect(kube::Client::Observer observer = {});
+  /// Connects, and builds the controllers: those named, else all if there are files, else `rosa`.
+  Result<> open(kube::Client::Observer observer = {});
+  /// Reads and checks the files. Without any, it demands a cluster.
+  [[nodiscard]] Result<engine::Request> request() const;
+  /// A fresh world with the request staged in it.
+  [[nodiscard]] Result<std::unique_ptr<engine::World>> stage(const engine::Request& request) const;
+
+  [[nodiscard]] const engine::Controllers& controllers() const { return controllers_; }
+  /// Null if there is no cluster.
+  [[nodiscard]] const kube::Client* client() const { return client_ ? &*client_ : nullptr; }
+  [[nodiscard]] Result<const kube::Client*> requireClient() const;
+  [[nodiscard]] const std::shared_ptr<kube::Login>& login() const { return login_; }
+  [[nodiscard]] const Clock& clock() const { return clock_; }
+  [[nodiscard]] engine::Settings& settings() { return settings_; }
+  [[nodiscard]] const engine::Scope& scope() const { return scope_; }
+  [[nodiscard]] const std::string& caBundle() const { return caBundle_; }
+
+ private:
+  Result<> checkSettings() const;
+
+  Strings files_;
+  std::string kubeconfig_;
+  std::string context_;
+  std::string caBundle_;
+  Strings familyNames_;
+  engine::Scope scope_;
+  engine::Settings settings_;
+  const Environment environment_ = Environment::current();
+  const std::vector<Family> families_ = allFamilies();
+
+  const SystemClock clock_;
+  std::optional<http::CurlTransport> transport_;
+  std::string contextNamespace_;
+  std::shared_ptr<kube::Login> login_;
+  std::optional<kube::Client> client_;
+  std::optional<engine::Services> services_;
+  engine::Controllers controllers_;
+};
+
+}  // namespace davit::cli

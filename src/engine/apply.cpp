@@ -1,0 +1,139 @@
+#include "engine/apply.hpp"
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "base/text.hpp"
+#include "engine/kube_steps.hpp"
+
+namespace davit::engine {
+namespace {
+
+constexpr std::size_t kMaxRunningSteps = 16;
+constexpr std::size_t kMaxTakesOfOneStep = 5;
+
+/// One run of `apply`.
+class Applier {
+ public:
+  Applier(Pass& pass, const Clock& clock, const ApplyHooks& hooks) : pass_(pass), clock_(clock), hooks_(hooks) {}
+
+  Outcome run() {
+    do {
+      outcome_.plan = pass_.plan(clock_.now());
+      std::erase_if(outcome_.plan.steps, [this](const Step& step) { return wasTaken(step); });
+      if (!halted_) start(readySteps());
+    } while (collect());
+    outcome_.error = firstFailure();
+    return std::move(outcome_);
+  }
+
+ private:
+  /// The same id with another `after` is a new step: a tag that first holds an intent and then an id.
+  [[nodiscard]] bool wasTaken(const Step& step) const {
+    const auto takes = takenAfters_.find(step.id());
+    return takes != takenAfters_.end() && contains(takes->second, step.after);
+  }
+
+  [[nodiscard]] std::vector<Step> readySteps() const {
+    std::set<std::string> open;
+    for (const Step& step : outcome_.plan.steps) open.insert(step.id());
+    const auto isOpen = [&](const std::string& id) { return open.contains(id) || running_.contains(id); };
+    std::vector<Step> ready;
+    for (const Step& step : outcome_.plan.steps) {
+      if (ready.size() + running_.size() >= kMaxRunningSteps) break;
+      if (running_.contains(step.id()) || failures_.contains(step.id())) continue;
+      if (hooks_.stop.stop_requested() && !step.recordsResult) continue;
+      if (step.awaits.empty() && std::ranges::none_of(step.needs, isOpen)) ready.push_back(step);
+    }
+    return ready;
+  }
+
+  void start(const std::vector<Step>& steps) {
+    if (const Result<> admitted = hooks_.beforeSteps(outcome_.plan, steps); !admitted) {
+      failures_.emplace("", admitted.error());
+      halted_ = true;
+      return;
+    }
+    for (const Step& step : steps) {
+      const auto [entry, isNew] = running_.try_emplace(step.id());
+      if (!isNew) continue;
+      const bool loops = takenAfters_[step.id()].size() >= kMaxTakesOfOneStep;
+      entry->second = std::jthread([this, step, loops] {
+        Result<Json> result = loops ? transient("it does not take effect") : perform(step);
+        const std::lock_guard lock(mutex_);
+        finished_.emplace_back(step, std::move(result));
+        someFinished_.notify_one();
+      });
+    }
+  }
+
+  [[nodiscard]] Result<Json> perform(const Step& step) const {
+    if (isUnknown(step.name) || holdsUnknown(step.after)) return transient("a value that it needs is not known yet");
+    return step.kind != nullptr || step.type == kFileStep ? hooks_.performBuiltin(step) : pass_.perform(step);
+  }
+
+  /// Waits for at least one step to end. False if none is running.
+  bool collect() {
+    if (running_.empty()) return false;
+    std::unique_lock lock(mutex_);
+    someFinished_.wait(lock, [this] { return !finished_.empty(); });
+    auto finished = std::exchange(finished_, {});
+    lock.unlock();
+    for (auto& [step, result] : finished) {
+      running_.erase(step.id());
+      hooks_.afterStep(step, result);
+      if (!result) {
+        failures_.emplace(step.id(), result.error().during("cannot " + redactedText(step.id())));
+        continue;
+      }
+      pass_.fold(step, *result);
+      takenAfters_[step.id()].push_back(step.after);
+      outcome_.taken.push_back(std::move(step));
+    }
+    return true;
+  }
+
+  /// By id rather than by time, so that the same trouble always reads the same.
+  [[nodiscard]] std::optional<Error> firstFailure() const {
+    for (const auto& [id, error] : failures_) {
+      if (error.fault != Fault::Stale) return error;
+    }
+    return failures_.empty() ? std::nullopt : std::optional(failures_.begin()->second);
+  }
+
+  Pass& pass_;
+  const Clock& clock_;
+  const ApplyHooks& hooks_;
+  Outcome outcome_;
+  bool halted_ = false;
+  std::map<std::string, std::vector<Json>> takenAfters_;
+  std::map<std::string, Error> failures_;
+
+  std::mutex mutex_;
+  std::condition_variable someFinished_;
+  std::vector<std::pair<Step, Result<Json>>> finished_;
+  std::map<std::string, std::jthread> running_;
+};
+
+}  // namespace
+
+Outcome apply(Pass& pass, const Clock& clock, const ApplyHooks& hooks) { return Applier(pass, clock, hooks).run(); }
+
+Result<std::unique_ptr<Pass>> beginPass(const Controller& controller, const kube::Objects& objects,
+                                        const kube::Key& key, const kube::ObjectPtr& object) {
+  if (object && !object->isDeleting()) {
+    if (const Problems problems = controller.validate(*object); !problems.empty()) return toError(problems);
+  }
+  return controller.observe(objects, key, object);
+}
+
+bool isPaused(const Controller& controller, const kube::Object& object) {
+  return controller.description().pausable && object.annotation("cluster.x-k8s.io/paused");
+}
+
+Plan pausedPlan() { return {.waitingFor = "its cluster.x-k8s.io/paused annotation to be removed"}; }
+
+}  // namespace davit::engine

@@ -1,0 +1,73 @@
+#include "engine/events.hpp"
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+
+namespace davit::engine {
+namespace {
+
+// As client-go has them.
+constexpr std::size_t kMaxQueuedEvents = 1000;
+constexpr int kEventBurst = 25;
+constexpr Duration kEventSpacing = 5min;
+constexpr std::size_t kMaxEventMessage = 1024;
+
+}  // namespace
+
+EventRecorder::EventRecorder(const kube::Client& client, const Clock& clock)
+    : client_(client.impatient(5s)), clock_(clock), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void EventRecorder::record(const kube::Object& about, Type type, std::string_view reason, std::string_view message) {
+  const Json reference = JsonObject{{"apiVersion", textAt(about.json(), "apiVersion")},
+                                    {"kind", textAt(about.json(), "kind")},
+                                    {"namespace", about.space()},
+                                    {"name", about.name()},
+                                    {"uid", about.uid()}};
+  const std::string name = fmt::format("{}.{:x}", about.name().substr(0, 230), clock_.now().time_since_epoch() / 1ns);
+  Json event = kube::skeleton(kube::kEvent, {about.space().empty() ? "default" : about.space(), name});
+  slot(event, "involvedObject") = reference;
+  slot(event, "type") = type == Type::Normal ? "Normal" : "Warning";
+  slot(event, "reason") = reason;
+  slot(event, "message") = shorten(message, kMaxEventMessage);
+  slot(event, "source.component") = kube::kFieldManager;
+  slot(event, "reportingComponent") = kube::kFieldManager;
+  slot(event, "firstTimestamp") = formatTime(clock_.now());
+  slot(event, "lastTimestamp") = formatTime(clock_.now());
+  slot(event, "count") = 1;
+
+  const std::lock_guard lock(mutex_);
+  if (queue_.size() < kMaxQueuedEvents) queue_.push_back(std::move(event));
+  queued_.notify_one();
+}
+
+void EventRecorder::run(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (queued_.wait(lock, stop, [this] { return !queue_.empty(); }) && !stop.stop_requested()) {
+    Json event = std::move(queue_.front());
+    queue_.pop_front();
+    lock.unlock();
+    send(std::move(event));
+    lock.lock();
+  }
+}
+
+void EventRecorder::send(Json event) {
+  const TimePoint now = clock_.now();
+  std::erase_if(histories_, [now](const auto& entry) { return entry.second.bookedUntil + kEventSpacing < now; });
+  History& history = histories_[textAt(event, "involvedObject.uid")];
+  if (history.bookedUntil > now + kEventSpacing * (kEventBurst - 1)) return;
+  history.bookedUntil = std::max(history.bookedUntil, now) + kEventSpacing;
+
+  std::string text = textAt(event, "reason") + textAt(event, "message");
+  if (text == history.text) {
+    const Json repeat = JsonObject{{"count", ++history.count}, {"lastTimestamp", formatTime(now)}};
+    if (client_.mergePatch(kube::kEvent, history.event, repeat)) return;
+  }
+  history = {
+      {textAt(event, "metadata.namespace"), textAt(event, "metadata.name")}, std::move(text), 1, history.bookedUntil};
+  if (const Result<Json> sent = client_.create(kube::kEvent, history.event, event); !sent) {
+    log::debug("event dropped", {{"error", sent.error().message}});
+  }
+}
+
+}  // namespace davit::engine

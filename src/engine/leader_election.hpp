@@ -1,0 +1,55 @@
+#pragma once
+
+#include <stop_token>
+
+#include "kube/client.hpp"
+
+namespace davit::engine {
+
+struct LeaseTiming {
+  Duration duration = 15s;
+  Duration renewDeadline = 10s;
+  Duration retryPeriod = 2s;
+
+  [[nodiscard]] Result<> check() const;
+};
+
+/// When a Lease's record last changed, by our own clock. Other machines' clocks are never trusted.
+struct LeaseSighting {
+  Json record;
+  Instant since;
+
+  [[nodiscard]] LeaseSighting seeing(const Json& spec, Instant now) const;
+  /// Nobody holds it, or its holder has let a whole duration pass without renewing.
+  [[nodiscard]] bool isFree(Instant now) const;
+};
+
+/// The Lease's `spec` once `identity` has taken or renewed it.
+Json claimedLease(const Json& spec, const std::string& identity, Duration duration, TimePoint now);
+
+/// One replica's side of an election. One thread at a time may call.
+class LeaderElection {
+ public:
+  LeaderElection(const kube::Client& client, const Clock& clock, kube::Key lease, LeaseTiming timing);
+
+  /// Waits to become the leader. False if stopped first.
+  bool acquire(const std::stop_token& stop);
+  /// Renews until stopped. Fails when leadership is lost, before anyone else can have gained it: stop writing at once.
+  Result<> hold(const std::stop_token& stop);
+  /// Lets a standby take over without waiting. Only after the last write.
+  void release();
+
+ private:
+  /// False if another holds it.
+  Result<bool> claim(Duration timeout);
+
+  const kube::Client& client_;
+  const Clock& clock_;
+  const kube::Key lease_;
+  const LeaseTiming timing_;
+  const std::string identity_;
+  LeaseSighting sighting_;
+  Instant renewedAt_;
+};
+
+}  // namespace davit::engine

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <thread>
+
+#include "engine/read_index.hpp"
+#include "engine/reconciler.hpp"
+#include "engine/scope.hpp"
+#include "engine/work_queue.hpp"
+
+namespace davit::engine {
+
+struct ManagerOptions {
+  Scope scope;
+  Duration syncPeriod = 10min;
+  bool dryRun = false;
+};
+
+/// The operator: turns watch events into keys, and runs each controller's workers on them.
+class Manager final : kube::ChangeListener {
+ public:
+  Manager(const Controllers& controllers, const kube::Client& client, const Clock& clock, Metrics& metrics,
+          ManagerOptions options);
+  ~Manager() override;
+
+  void start();
+  /// Starts no more steps, and returns when those under way have ended.
+  void stop();
+
+  // Any thread may call these.
+  /// False while a started manager has not yet heard from the API server about each of its kinds.
+  [[nodiscard]] bool isReady() const;
+  void measure() const;
+
+ private:
+  struct Lane {
+    Lane(const Controller& kept, const Runtime& runtime, Duration syncPeriod);
+
+    const Controller& controller;
+    WorkQueue queue;
+    Reconciler reconciler;
+  };
+
+  void onChange(const kube::Change& change) override;
+  void onReset(const kube::Kind& kind) override;
+  void wakeOwners(Lane& lane, const kube::Change& change, const kube::Object& object, std::optional<WriteId> cause);
+  PassEnd runTurn(std::size_t laneIndex, const Schedule::Turn& turn);
+
+  const ManagerOptions options_;
+  std::stop_source stopping_;
+  std::atomic<bool> started_ = false;
+  ReadIndex reads_;
+  std::deque<Lane> lanes_;
+  EventRecorder events_;
+  kube::Cache cache_;  // After what its threads call into.
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace davit::engine

@@ -1,0 +1,165 @@
+#include "engine/preview.hpp"
+
+#include "base/parallel.hpp"
+#include "engine/apply.hpp"
+#include "engine/builtin_steps.hpp"
+#include "engine/read_index.hpp"
+#include "engine/status.hpp"
+
+namespace davit::engine {
+namespace {
+
+constexpr std::size_t kObjectsAtOnce = 8;
+
+using Keys = std::set<kube::Key>;
+
+Result<Keys> keysInWorld(const Controller& controller, const Scope& scope, const World& world) {
+  Keys keys;
+  const std::string space = controller.kind().namespaced ? scope.space : "";
+  for (const kube::ObjectPtr& object : TRY(world.objects().list(controller.kind(), space, {}))) {
+    if (scope.admits(controller, *object)) keys.insert(object->key());
+  }
+  return keys;
+}
+
+/// Keys that have leftovers but no object.
+Result<Keys> sweptKeys(const Controller& controller, const Scope& scope, const World& world) {
+  Keys keys;
+  if (!controller.description().sweeps() || !TRY(world.objects().serves(controller.kind()))) return keys;
+  for (const Read& read : controller.description().reads) {
+    if (!read.belongsTo) continue;
+    for (const kube::ObjectPtr& object : TRY(world.objects().list(read.watch.kind, "", {}))) {
+      const std::optional<kube::Key> owner = read.belongsTo(*object);
+      if (owner && scope.has(*owner) && !TRY(world.objects().get(controller.kind(), *owner))) keys.insert(*owner);
+    }
+  }
+  return keys;
+}
+
+/// Whether the files can draw the controller's other objects into the plan. Never one that has a finalizer: that owns
+/// things outside the cluster, which change only when their manifest is given.
+bool follows(const Controller& controller, const Request& request, const World& world) {
+  const Description& description = controller.description();
+  if (request.inputs.empty() || !world.hasCluster() || !description.finalizer.empty()) return false;
+  if (request.destroy && !description.auxiliary) return false;
+  return std::ranges::any_of(world.changes(),
+                             [&](const kube::Change& change) { return description.readsKind(change.kind); });
+}
+
+Result<Plan> planObject(const Controller& controller, const kube::Objects& objects, const kube::Key& key,
+                        TimePoint now) {
+  const kube::ObjectPtr object = TRY(objects.get(controller.kind(), key));
+  if (object && isPaused(controller, *object)) return pausedPlan();
+  return TRY(beginPass(controller, objects, key, object))->plan(now);
+}
+
+std::vector<ObjectPlan> planAll(const Controller& controller, const Keys& keys, const World& world, const Clock& clock,
+                                ReadIndex* reads = nullptr) {
+  std::vector<ObjectPlan> plans;
+  for (const kube::Key& key : keys) plans.push_back({&controller, key});
+  forEachInParallel(plans.size(), kObjectsAtOnce, [&](std::size_t index) {
+    ObjectPlan& entry = plans[index];
+    std::optional<ReadIndex::Recorder> recorder;
+    const kube::Objects& objects =
+        reads != nullptr ? recorder.emplace(*reads, world.objects(), Job{0, entry.key}) : world.objects();
+    if (Result<Plan> plan = planObject(controller, objects, entry.key, clock.now())) {
+      entry.plan = std::move(*plan);
+    } else {
+      entry.error = plan.error();
+    }
+  });
+  return plans;
+}
+
+/// The plans of the cluster's other objects, where they read something that the files change.
+Result<std::vector<ObjectPlan>> planFollowers(const Controller& controller, const Keys& requested, const World& world,
+                                              const Clock& clock) {
+  Keys others = TRY(keysInWorld(controller, {}, world));
+  std::erase_if(others, [&](const kube::Key& key) { return requested.contains(key); });
+  ReadIndex reads;
+  std::vector<ObjectPlan> plans = planAll(controller, others, world, clock, &reads);
+  std::set<Job> affected;
+  for (const kube::Change& change : world.changes()) affected.merge(reads.readersOf(change));
+  std::erase_if(plans, [&](const ObjectPlan& entry) { return !affected.contains({0, entry.key}); });
+  return plans;
+}
+
+Result<std::vector<ObjectPlan>> planController(const Controller& controller, const Request& request, const World& world,
+                                               const Clock& clock) {
+  Keys keys = TRY(requestedKeys(controller, request, world));
+  if (request.inputs.empty()) keys.merge(TRY(sweptKeys(controller, request.scope, world)));
+  std::vector<ObjectPlan> plans = planAll(controller, keys, world, clock);
+  if (follows(controller, request, world)) {
+    std::vector<ObjectPlan> followers = TRY(planFollowers(controller, keys, world, clock));
+    std::ranges::move(followers, std::back_inserter(plans));
+  }
+  return plans;
+}
+
+Result<> assume(const ObjectPlan& entry, Outlook outlook, World& world) {
+  const Controller& controller = *entry.controller;
+  if (entry.error) {
+    const kube::ObjectPtr object = world.objects().get(controller.kind(), entry.key).value_or(nullptr);
+    return object ? world.setStatus(controller, entry.key,
+                                    controller.report(world.objects(), *object, *entry.error).status)
+                  : Result<>();
+  }
+  if (outlook == Outlook::Present) return world.setStatus(controller, entry.key, entry.plan.status);
+  for (const Step& step : entry.plan.steps) {
+    if (step.kind == nullptr) continue;
+    const kube::Key target = targetOf(step);
+    TRY(world.store(*step.kind, target, revealed(predictObject(step, TRY(world.objects().get(*step.kind, target))))));
+  }
+  return world.setStatus(controller, entry.key, overlay(entry.plan.status, entry.plan.predicted.value_or(Status())));
+}
+
+/// To destroy, dependents go first. Auxiliary objects only follow, so they always go last.
+std::vector<const Controller*> inOrder(const Controllers& controllers, bool destroy) {
+  std::vector<const Controller*> order;
+  for (const auto& controller : controllers) order.push_back(controller.get());
+  if (destroy) {
+    const auto auxiliaries =
+        std::ranges::stable_partition(order, [](const Controller* each) { return !each->description().auxiliary; });
+    std::reverse(order.begin(), auxiliaries.begin());
+  }
+  return order;
+}
+
+}  // namespace
+
+std::string ObjectPlan::title() const { return fmt::format("{} {}", controller->kind().name, key.text()); }
+
+Result<Keys> requestedKeys(const Controller& controller, const Request& request, const World& world) {
+  if (request.inputs.empty()) return keysInWorld(controller, request.scope, world);
+  Keys keys;
+  for (const auto& [kind, object] : request.inputs) {
+    if (*kind == controller.kind() && controller.handles(*object)) keys.insert(object->key());
+  }
+  return keys;
+}
+
+Result<> stage(const Controllers& controllers, const Request& request, World& world) {
+  for (const auto& [kind, object] : request.inputs) TRY(world.lay(*kind, *object));
+  for (const auto& controller : controllers) {
+    if (!request.destroy || controller->description().auxiliary) continue;
+    for (const kube::Key& key : TRY(requestedKeys(*controller, request, world)))
+      TRY(world.markDeleted(*controller, key));
+  }
+  return {};
+}
+
+Result<std::vector<ObjectPlan>> preview(const Controllers& controllers, const Request& request, World& world,
+                                        const Clock& clock, Outlook outlook) {
+  std::vector<ObjectPlan> all;
+  for (const Controller* controller : inOrder(controllers, request.destroy)) {
+    for (ObjectPlan& entry : TRY(planController(*controller, request, world, clock))) {
+      TRY(assume(entry, outlook, world));
+      const Plan& plan = entry.plan;
+      const bool isSilent = !entry.error && plan.steps.empty() && plan.conflicts.empty() && plan.notes.empty();
+      if (!isSilent || !controller->description().auxiliary) all.push_back(std::move(entry));
+    }
+  }
+  return all;
+}
+
+}  // namespace davit::engine

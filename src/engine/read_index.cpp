@@ -1,0 +1,75 @@
+#include "engine/read_index.hpp"
+
+namespace davit::engine {
+namespace {
+
+enum class Asked : char { Name = 'n', Namespace = 's', Label = 'l' };
+
+std::size_t topicOf(const kube::Kind& kind, Asked asked, std::string_view what) {
+  return std::hash<std::string>()(fmt::format("{}.{} {}{}", kind.plural, kind.group, static_cast<char>(asked), what));
+}
+
+std::vector<std::size_t> topicsTouching(const kube::Kind& kind, const kube::Object& object) {
+  std::vector<std::size_t> topics = {topicOf(kind, Asked::Name, object.key().text()),
+                                     topicOf(kind, Asked::Namespace, "")};
+  if (kind.namespaced) topics.push_back(topicOf(kind, Asked::Namespace, object.space()));
+  for (const std::string& term : kube::labelTerms(object)) topics.push_back(topicOf(kind, Asked::Label, term));
+  return topics;
+}
+
+}  // namespace
+
+ReadIndex::Recorder::Recorder(ReadIndex& index, const kube::Objects& source, Job job)
+    : index_(index), source_(source), job_(std::move(job)) {
+  index_.forget(job_);
+}
+
+Result<kube::ObjectPtr> ReadIndex::Recorder::get(const kube::Kind& kind, const kube::Key& key) const {
+  index_.subscribe(job_, topicOf(kind, Asked::Name, key.text()), nullptr);
+  return source_.get(kind, key);
+}
+
+Result<std::vector<kube::ObjectPtr>> ReadIndex::Recorder::list(const kube::Kind& kind, const std::string& space,
+                                                               const kube::Selector& selector) const {
+  const Filter filter = selector.requirements.empty() ? nullptr : std::make_shared<const kube::Selector>(selector);
+  const Strings anchors = space.empty() ? selector.anchors() : Strings();
+  if (anchors.empty()) index_.subscribe(job_, topicOf(kind, Asked::Namespace, space), filter);
+  for (const std::string& anchor : anchors) index_.subscribe(job_, topicOf(kind, Asked::Label, anchor), filter);
+  return source_.list(kind, space, selector);
+}
+
+void ReadIndex::subscribe(const Job& job, Topic topic, Filter filter) {
+  const std::lock_guard lock(mutex_);
+  Reader& reader = *readers_.try_emplace(job).first;
+  byTopic_.emplace(topic, &reader);
+  reader.second.push_back({topic, std::move(filter)});
+}
+
+void ReadIndex::forget(const Job& job) {
+  const std::lock_guard lock(mutex_);
+  const auto reader = readers_.find(job);
+  if (reader == readers_.end()) return;
+  for (const Subscription& subscription : reader->second) byTopic_.erase({subscription.topic, &*reader});
+  readers_.erase(reader);
+}
+
+std::set<Job> ReadIndex::readersOf(const kube::Change& change) const {
+  std::set<Job> jobs;
+  for (const kube::ObjectPtr& object : {change.before, change.after}) {
+    if (!object) continue;
+    const std::vector<Topic> topics = topicsTouching(change.kind, *object);
+    const std::lock_guard lock(mutex_);
+    for (const Topic topic : topics) {
+      const auto concerns = [&](const Subscription& subscription) {
+        return subscription.topic == topic && (!subscription.filter || subscription.filter->matches(*object));
+      };
+      for (auto entry = byTopic_.lower_bound({topic, nullptr}); entry != byTopic_.end() && entry->first == topic;
+           ++entry) {
+        if (std::ranges::any_of(entry->second->second, concerns)) jobs.insert(entry->second->first);
+      }
+    }
+  }
+  return jobs;
+}
+
+}  // namespace davit::engine

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "kube/informer.hpp"
+#include "kube/objects.hpp"
+
+namespace davit::engine {
+
+/// One key of one controller.
+struct Job {
+  std::size_t controller = 0;
+  kube::Key key;
+
+  auto operator<=>(const Job&) const = default;
+};
+
+/// Which jobs read what, so that a change finds its readers without looking at the rest. Any thread may call.
+class ReadIndex {
+ public:
+  /// A view of `source` that files each read under the job. It does so before reading, so no change slips between.
+  class Recorder final : public kube::Objects {
+   public:
+    /// Forgets what the job read before.
+    Recorder(ReadIndex& index, const kube::Objects& source, Job job);
+
+    [[nodiscard]] Result<kube::ObjectPtr> get(const kube::Kind& kind, const kube::Key& key) const override;
+    [[nodiscard]] Result<std::vector<kube::ObjectPtr>> list(const kube::Kind& kind, const std::string& space,
+                                                            const kube::Selector& selector) const override;
+    [[nodiscard]] Result<bool> serves(const kube::Kind& kind) const override { return source_.serves(kind); }
+
+   private:
+    ReadIndex& index_;
+    const kube::Objects& source_;
+    Job job_;
+  };
+
+  void forget(const Job& job);
+  [[nodiscard]] std::set<Job> readersOf(const kube::Change& change) const;
+
+ private:
+  /// A hash of what was asked. A collision costs one needless pass.
+  using Topic = std::size_t;
+  using Filter = std::shared_ptr<const kube::Selector>;
+  struct Subscription {
+    Topic topic;
+    Filter filter;  ///< Null for a read by name.
+  };
+  using Readers = std::map<Job, std::vector<Subscription>>;
+  using Reader = Readers::value_type;
+
+  void subscribe(const Job& job, Topic topic, Filter filter);
+
+  mutable std::mutex mutex_;
+  Readers readers_;
+  std::set<std::pair<Topic, const Reader*>> byTopic_;
+};
+
+}  // namespace davit::engine

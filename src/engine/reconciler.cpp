@@ -1,0 +1,217 @@
+#include "engine/reconciler.hpp"
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "engine/status.hpp"
+#include "engine/subject_writer.hpp"
+
+namespace davit::engine {
+namespace {
+
+constexpr Metric kSteps{"davit_steps_total", "Steps taken."};
+constexpr Metric kPendingChanges{"davit_pending_changes",
+                                 "Steps that are planned and not taken; under --dry-run, all."};
+
+/// A race is no news to report, unless we keep losing it.
+constexpr int kQuietRaces = 5;
+
+Status pausedStatus(bool paused) { return {.conditions = {{"Paused", paused, paused ? "Paused" : "NotPaused"}}}; }
+
+PassEnd::Verdict verdictOn(const Outcome& outcome) {
+  if (!outcome.error) return outcome.plan.conflicts.empty() ? PassEnd::Verdict::Settled : PassEnd::Verdict::Lasting;
+  if (outcome.error->fault == Fault::Invalid) return PassEnd::Verdict::Terminal;
+  return outcome.error->fault == Fault::Refused ? PassEnd::Verdict::Lasting : PassEnd::Verdict::Transient;
+}
+
+std::string summaryOf(const std::vector<Step>& steps) {
+  Strings ids;
+  for (const Step& step : steps) ids.push_back(step.id());
+  std::ranges::sort(ids);
+  return fmt::format("{}: {}", counted(ids.size(), "change"), join(ids, "; "));
+}
+
+}  // namespace
+
+/// One call of `reconcile`.
+class Reconciler::Round {
+ public:
+  Round(Reconciler& owner, const kube::Objects& objects, const Schedule::Turn& turn, kube::ObjectPtr object)
+      : owner_(owner),
+        controller_(owner.controller_),
+        runtime_(owner.runtime_),
+        objects_(objects),
+        turn_(turn),
+        object_(std::move(object)) {
+    if (object_ && !runtime_.dryRun)
+      writer_.emplace(runtime_.client, runtime_.cache, controller_.description(), object_, onStored_);
+  }
+
+  PassEnd run() {
+    Outcome outcome = object_ && isPaused(controller_, *object_) ? Outcome{pausedPlan()} : observeAndApply();
+    if (runtime_.stop.stop_requested() && !outcome.plan.steps.empty()) return {};  // The next start finishes it.
+
+    const bool isRace = outcome.error && outcome.error->fault == Fault::Stale && turn_.failures < kQuietRaces;
+    if (const Result<> concluded = writer_ && !isRace ? conclude(outcome) : Result<>(); !concluded && !outcome.error) {
+      outcome.error = concluded.error();
+    }
+    announce(outcome);
+    const PassEnd::Verdict verdict = verdictOn(outcome);
+    const bool isSwept =
+        !object_ && verdict == PassEnd::Verdict::Settled && outcome.plan.steps.empty() && !outcome.plan.recheckAfter;
+    return {isSwept ? PassEnd::Verdict::Gone : verdict, outcome.plan.recheckAfter, std::move(writes_)};
+  }
+
+ private:
+  Outcome observeAndApply() {
+    const Result<std::unique_ptr<Pass>> pass = beginPass(controller_, objects_, turn_.key, object_);
+    if (!pass) return {.error = pass.error()};
+    if (runtime_.dryRun) return {(*pass)->plan(runtime_.clock.now())};
+    return apply(**pass, runtime_.clock, hooks());
+  }
+
+  ApplyHooks hooks() {
+    return {
+        .beforeSteps = [this](const Plan& plan, const std::vector<Step>& starting) { return prepare(plan, starting); },
+        .performBuiltin = [this](const Step& step) -> Result<Json> {
+          if (step.kind == nullptr) return invalid("the operator writes no files");
+          return performKubeStep(runtime_.client, step, onStored_);
+        },
+        .afterStep = [this](const Step& step, const Result<Json>& result) { noteStep(step, result); },
+        .stop = runtime_.stop};
+  }
+
+  Result<> prepare(const Plan& plan, const std::vector<Step>& starting) {
+    if (!writer_) return {};
+    if (plan.finalizer == Finalizer::Hold && !object_->isDeleting()) TRY(writer_->setFinalizer(true));
+    // Cloud steps take a while, so a new or deleted object says that work has begun. Not on a retry, where that would
+    // wipe the failure from its conditions only to put it back.
+    const bool isBeginning =
+        turn_.failures == 0 && (object_->isDeleting() || arrayAt(object_->json(), "status.conditions").empty());
+    const bool isSlow = std::ranges::any_of(starting, [](const Step& step) { return step.kind == nullptr; });
+    if (isBeginning && isSlow && !std::exchange(reportedProgress_, true)) TRY(report(plan.status));
+    return {};
+  }
+
+  void noteStep(const Step& step, const Result<Json>& result) {
+    if (!result) return;
+    if (writer_ && step.kind != nullptr) writer_->follow(*result);
+    log::info("applied", fields({{"step", step.id()}}));
+    runtime_.metrics.count(kSteps, {{"controller", controller_.description().name},
+                                    {"action", std::string(toString(step.action))},
+                                    {"type", step.type}});
+  }
+
+  /// The status comes first, since removing the last finalizer removes the object.
+  Result<> conclude(const Outcome& outcome) {
+    if (outcome.error) {
+      Plan failure = controller_.report(objects_, *object_, *outcome.error);
+      const Status status = overlay(outcome.plan.status, failure.status);
+      const Outcome reported = apply(*fixedPass(std::move(failure)), runtime_.clock, hooks());
+      if (reported.error) log::warn("cannot report a failure", fields({{"error", reported.error->message}}));
+      return report(status);
+    }
+    const bool releases = outcome.plan.finalizer == Finalizer::Release && outcome.plan.steps.empty();
+    TRY(report(outcome.plan.status));
+    return releases ? writer_->setFinalizer(false) : Result<>();
+  }
+
+  Result<> report(const Status& status) {
+    const bool pausable = controller_.description().pausable;
+    return writer_->report(pausable ? overlay(pausedStatus(isPaused(controller_, *object_)), status) : status,
+                           runtime_.clock.now());
+  }
+
+  /// Tells the log, and the object's events, what is new since the last pass.
+  void announce(const Outcome& outcome) {
+    if (!outcome.taken.empty()) emit(EventRecorder::Type::Normal, "Applied", summaryOf(outcome.taken));
+    Strings remarks;
+    const Strings before = owner_.remarksOn(turn_.key);
+    const auto isNews = [&](const std::string& remark) {
+      remarks.push_back(remark);
+      return !contains(before, remark);
+    };
+    if (outcome.error) announceError(*outcome.error, isNews(outcome.error->message));
+    for (const std::string& conflict : outcome.plan.conflicts) {
+      if (!isNews(conflict)) continue;
+      log::warn("conflict", fields({{"detail", conflict}}));
+      emit(EventRecorder::Type::Warning, "Conflict", conflict);
+    }
+    for (const std::string& note : outcome.plan.notes) {
+      if (!isNews(note)) continue;
+      log::warn("note", fields({{"detail", note}}));
+      emit(EventRecorder::Type::Warning, "Note", note);
+    }
+    const std::string& waitingFor = outcome.plan.waitingFor;
+    if (!waitingFor.empty() && isNews(waitingFor)) log::info("waiting", fields({{"for", redactedText(waitingFor)}}));
+    for (const Step& step : outcome.plan.steps) {
+      if (runtime_.dryRun && isNews(step.id()))
+        log::info("pending change", fields({{"step", redactedText(step.id())}}));
+    }
+    owner_.remember(turn_.key, {std::move(remarks), outcome.plan.steps.size()});
+  }
+
+  void announceError(const Error& error, bool isNews) {
+    const bool isRace = error.fault == Fault::Stale;
+    (isRace ? log::debug : log::error)("pass failed", fields({{"error", error.message}}));
+    if (isNews && !isRace)
+      emit(EventRecorder::Type::Warning, error.reason.empty() ? "ReconciliationFailed" : error.reason, error.message);
+  }
+
+  void emit(EventRecorder::Type type, std::string_view reason, std::string_view message) const {
+    if (writer_ && controller_.description().emitsEvents)
+      runtime_.events.record(*object_, type, reason, redactedText(message));
+  }
+
+  [[nodiscard]] log::Fields fields(log::Fields rest) const {
+    rest.insert(rest.begin(), {{"controller", controller_.description().name}, {"object", turn_.key.text()}});
+    return rest;
+  }
+
+  Reconciler& owner_;
+  const Controller& controller_;
+  const Runtime& runtime_;
+  const kube::Objects& objects_;
+  const Schedule::Turn& turn_;
+  const kube::ObjectPtr object_;
+  bool reportedProgress_ = false;
+
+  std::mutex writesMutex_;
+  std::vector<WriteId> writes_;
+  const OnStored onStored_ = [this](const kube::Kind& kind, const Json& stored) {
+    runtime_.cache.remember(kind, stored);
+    const std::lock_guard lock(writesMutex_);
+    writes_.push_back(writeIdOf(stored));
+  };
+  std::optional<SubjectWriter> writer_;  ///< Unset when there is no object, or nothing may be written.
+};
+
+Reconciler::Reconciler(const Controller& controller, Runtime runtime)
+    : controller_(controller), runtime_(std::move(runtime)) {
+  runtime_.metrics.set(kPendingChanges, {{"controller", controller_.description().name}}, 0);
+}
+
+PassEnd Reconciler::reconcile(const kube::Objects& objects, const Schedule::Turn& turn, const kube::ObjectPtr& object) {
+  return Round(*this, objects, turn, object).run();
+}
+
+void Reconciler::forget(const kube::Key& key) { remember(key, {}); }
+
+Strings Reconciler::remarksOn(const kube::Key& key) {
+  const std::lock_guard lock(mutex_);
+  const auto said = said_.find(key);
+  return said == said_.end() ? Strings() : said->second.remarks;
+}
+
+void Reconciler::remember(const kube::Key& key, Said said) {
+  const std::lock_guard lock(mutex_);
+  const auto former = said_.extract(key);
+  const std::size_t formerSteps = former ? former.mapped().pendingSteps : 0;
+  if (said.pendingSteps != formerSteps) {
+    pendingSteps_ = pendingSteps_ + said.pendingSteps - formerSteps;
+    runtime_.metrics.set(kPendingChanges, {{"controller", controller_.description().name}},
+                         static_cast<double>(pendingSteps_));
+  }
+  if (!said.remarks.empty() || said.pendingSteps != 0) said_.emplace(key, std::move(said));
+}
+
+}  // namespace davit::engine

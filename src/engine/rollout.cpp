@@ -1,0 +1,169 @@
+#include "engine/rollout.hpp"
+
+#include "base/parallel.hpp"
+#include "engine/apply.hpp"
+#include "engine/builtin_steps.hpp"
+
+namespace davit::engine {
+namespace {
+
+constexpr std::size_t kRolloutWidth = 4;
+/// About half a minute of back-off.
+constexpr int kMaxFailuresInARow = 6;
+
+/// One object on its way.
+struct Runner {
+  const ObjectPlan* approved;
+  ObjectPlan latest;
+  int failures = 0;
+  std::vector<std::pair<Step, Json>> written;  ///< The last pass's Kubernetes steps, with their results.
+  bool progressed = false;
+
+  [[nodiscard]] bool isSettled() const {
+    const Plan& plan = latest.plan;
+    return !latest.error && plan.steps.empty() && plan.conflicts.empty() && plan.waitingFor.empty();
+  }
+
+  [[nodiscard]] bool hasFailed() const {
+    if (!latest.error) return !latest.plan.conflicts.empty();
+    return latest.error->fault == Fault::Invalid || latest.error->fault == Fault::Refused ||
+           failures >= kMaxFailuresInARow;
+  }
+
+  /// Unset if time alone will not move it.
+  [[nodiscard]] std::optional<Duration> patience() const {
+    return latest.error ? backoff(failures, 1s, 30s) : latest.plan.recheckAfter;
+  }
+};
+
+class Rollout {
+ public:
+  Rollout(World& world, const Clock& clock, const RolloutOptions& options)
+      : world_(world), clock_(clock), options_(options) {}
+
+  std::vector<ObjectPlan> run(const std::vector<ObjectPlan>& approved) {
+    for (const ObjectPlan& entry : approved) open_.push_back({&entry, entry});
+    const Instant deadline = clock_.monotonic() + options_.timeout;
+    for (std::optional<Duration> pause = 0s; pause && SystemClock(options_.stop).sleep(*pause);
+         pause = pauseUntil(deadline)) {
+      world_.refresh();
+      runRound();
+    }
+    for (Runner& runner : open_) unsettled_.push_back(std::move(runner.latest));
+    return std::move(unsettled_);
+  }
+
+ private:
+  /// Objects of one controller go side by side; those of the next then see what they did.
+  void runRound() {
+    progressed_ = false;
+    for (auto first = open_.begin(); first != open_.end() && !options_.stop.stop_requested();) {
+      const auto last = std::find_if(first, open_.end(), [&](const Runner& runner) {
+        return runner.latest.controller != first->latest.controller;
+      });
+      forEachInParallel(last - first, kRolloutWidth,
+                        [&](std::size_t index) { runPass(first[static_cast<std::ptrdiff_t>(index)]); });
+      for (; first != last; ++first) {
+        if (const Result<> recorded = record(*first); !recorded) first->latest.error = recorded.error();
+        progressed_ = progressed_ || first->progressed || first->isSettled();
+      }
+    }
+    if (options_.stop.stop_requested()) return;
+    for (Runner& runner : open_) {
+      if (runner.hasFailed()) unsettled_.push_back(runner.latest);
+    }
+    std::erase_if(open_, [](const Runner& runner) { return runner.isSettled() || runner.hasFailed(); });
+    for (const Runner& runner : open_) options_.onWaiting(runner.latest);
+  }
+
+  [[nodiscard]] std::optional<Duration> pauseUntil(Instant deadline) const {
+    const auto left = std::chrono::ceil<Duration>(deadline - clock_.monotonic());
+    if (open_.empty() || left <= 0s) return std::nullopt;
+    std::optional<Duration> shortest;
+    for (const Runner& runner : open_) {
+      if (const auto patience = runner.patience()) shortest = std::min(shortest.value_or(left), *patience);
+    }
+    // What waits only for another object gets one more look after each round that moved anything.
+    return !shortest && progressed_ ? std::optional<Duration>(0s) : shortest;
+  }
+
+  void runPass(Runner& runner) const {
+    Result<Outcome> outcome = observeAndApply(runner);
+    runner.latest.error = outcome ? outcome->error : outcome.error();
+    runner.failures = runner.latest.error ? runner.failures + 1 : 0;
+    runner.progressed = outcome && !outcome->taken.empty();
+    if (outcome) runner.latest.plan = std::move(outcome->plan);
+  }
+
+  Result<Outcome> observeAndApply(Runner& runner) const {
+    const Controller& controller = *runner.latest.controller;
+    const kube::ObjectPtr object = TRY(world_.objects().get(controller.kind(), runner.latest.key));
+    if (object && isPaused(controller, *object)) return Outcome{pausedPlan()};
+    const std::unique_ptr<Pass> pass = TRY(beginPass(controller, world_.objects(), runner.latest.key, object));
+    return apply(
+        *pass, clock_,
+        {.beforeSteps = [&](const Plan&,
+                            const std::vector<Step>& starting) { return admit(starting, runner.approved->plan); },
+         .performBuiltin = [this](const Step& step) { return performBuiltin(step); },
+         .afterStep =
+             [&](const Step& step, const Result<Json>& result) {
+               if (canTake(step, world_)) options_.onStep(step, result);
+               if (result && step.kind != nullptr) runner.written.emplace_back(step, *result);
+             },
+         .stop = options_.stop});
+  }
+
+  [[nodiscard]] Result<> admit(const std::vector<Step>& steps, const Plan& approved) const {
+    for (const Step& step : steps) {
+      if (!canTake(step, world_) || isApproved(step, approved)) continue;
+      return refused("the world has changed: \"{}\" is not in the plan that was approved; run the command again",
+                     redactedText(step.id()));
+    }
+    return {};
+  }
+
+  [[nodiscard]] Result<Json> performBuiltin(const Step& step) const {
+    if (step.kind == nullptr) return performFileStep(step);
+    if (canTake(step, world_)) return performKubeStep(*options_.client, step);
+    return revealed(predictObject(step, TRY(world_.objects().get(*step.kind, targetOf(step)))));
+  }
+
+  Result<> record(Runner& runner) {
+    for (auto& [step, result] : std::exchange(runner.written, {}))
+      TRY(world_.store(*step.kind, targetOf(step), std::move(result)));
+    const auto& [controller, key, plan, error] = runner.latest;
+    const kube::ObjectPtr object = TRY(world_.objects().get(controller->kind(), key));
+    if (object && object->isDeleting() && runner.isSettled()) return world_.store(controller->kind(), key, nullptr);
+    return world_.setStatus(*controller, key, plan.status);
+  }
+
+  World& world_;
+  const Clock& clock_;
+  const RolloutOptions& options_;
+  std::vector<Runner> open_;
+  std::vector<ObjectPlan> unsettled_;
+  bool progressed_ = false;
+};
+
+}  // namespace
+
+bool canTake(const Step& step, const World& world) {
+  if (step.kind == nullptr) return true;
+  if (!world.hasCluster() || step.action == Action::Create) return world.hasCluster();
+  const kube::ObjectPtr target = world.objects().get(*step.kind, targetOf(step)).value_or(nullptr);
+  return !target || target->isStored();
+}
+
+bool isApproved(const Step& step, const Plan& approved) {
+  return std::ranges::any_of(approved.steps, [&](const Step& shown) {
+    return step.action == shown.action && step.type == shown.type && fulfilsText(step.name, shown.name) &&
+           fulfils(step.after, shown.after);
+  });
+}
+
+std::vector<ObjectPlan> rollOut(const std::vector<ObjectPlan>& approved, World& world, const Clock& clock,
+                                const RolloutOptions& options) {
+  return Rollout(world, clock, options).run(approved);
+}
+
+}  // namespace davit::engine

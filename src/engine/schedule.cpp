@@ -1,0 +1,105 @@
+#include "engine/schedule.hpp"
+
+#include "base/text.hpp"
+
+namespace davit::engine {
+namespace {
+
+constexpr Duration kLongestBackoff = 5min;
+
+}  // namespace
+
+WriteId writeIdOf(const Json& object) {
+  return std::hash<std::string>()(textAt(object, "metadata.uid") + textAt(object, "metadata.resourceVersion"));
+}
+
+bool Schedule::ByDue::operator()(const Entries::value_type* left, const Entries::value_type* right) const {
+  return std::tie(left->second.due, left->first) < std::tie(right->second.due, right->first);
+}
+
+bool Schedule::wake(const kube::Key& key, Priority priority, std::optional<WriteId> cause, Instant now) {
+  const auto [place, isNew] = entries_.try_emplace(key);
+  Entry& entry = place->second;
+  if (cause && contains(entry.ownWrites, *cause)) return false;
+  if (entry.running) {
+    entry.newsWhileRunning.push_back(cause);
+    return false;
+  }
+  const bool isWaiting = !isNew && entry.due <= now;
+  if (isWaiting && entry.priority <= priority) return false;
+  lines_[entry.priority].erase(&*place);
+  enqueue(*place, priority, now);
+  return true;
+}
+
+void Schedule::wakeAll(Instant now) {
+  for (const auto& [key, entry] : entries_) wake(key, Priority::Resync, std::nullopt, now);
+}
+
+std::optional<Schedule::Turn> Schedule::take(Instant now) {
+  for (auto& [priority, line] : lines_) {
+    if (line.empty() || (*line.begin())->second.due > now) continue;
+    auto& [key, entry] = *line.extract(line.begin()).value();
+    entry.running = true;
+    return Turn{key, entry.failures, now - std::exchange(entry.due, now)};
+  }
+  return std::nullopt;
+}
+
+void Schedule::finish(const kube::Key& key, PassEnd end, Instant now) {
+  const auto place = entries_.find(key);
+  Entry& entry = place->second;
+  const bool hasNews =
+      std::ranges::any_of(std::exchange(entry.newsWhileRunning, {}),
+                          [&](std::optional<WriteId> cause) { return !cause || !contains(end.writes, *cause); });
+  const bool failed = end.verdict == PassEnd::Verdict::Transient || end.verdict == PassEnd::Verdict::Lasting;
+  entry.running = false;
+  entry.failures = failed ? entry.failures + 1 : 0;
+  if (!end.writes.empty()) entry.ownWrites = std::move(end.writes);
+
+  if (hasNews) {
+    enqueue(*place, Priority::Change, now);
+  } else if (end.verdict == PassEnd::Verdict::Gone) {
+    entries_.erase(place);
+  } else {
+    enqueue(*place, failed || end.recheckAfter ? Priority::Change : Priority::Resync,
+            now + delayAfter(end, entry.failures));
+  }
+}
+
+Duration Schedule::delayAfter(const PassEnd& end, int failures) const {
+  Duration delay = end.recheckAfter.value_or(syncPeriod_);
+  if (end.verdict == PassEnd::Verdict::Transient) delay = backoff(failures, 250ms, kLongestBackoff);
+  if (end.verdict == PassEnd::Verdict::Lasting) delay = std::min(delay, backoff(failures, 2s, kLongestBackoff));
+  return withJitter(std::min(delay, syncPeriod_), 0.1);
+}
+
+void Schedule::enqueue(Entries::value_type& entry, Priority priority, Instant due) {
+  entry.second.priority = priority;
+  entry.second.due = due;
+  lines_[priority].insert(&entry);
+}
+
+std::optional<Instant> Schedule::nextDue() const {
+  std::optional<Instant> soonest;
+  for (const auto& [priority, line] : lines_) {
+    if (!line.empty()) soonest = std::min(soonest.value_or(Instant::max()), (*line.begin())->second.due);
+  }
+  return soonest;
+}
+
+std::size_t Schedule::depth(Priority priority, Instant now) const {
+  const auto line = lines_.find(priority);
+  if (line == lines_.end()) return 0;
+  return std::ranges::count_if(line->second, [now](const auto* entry) { return entry->second.due <= now; });
+}
+
+std::vector<Instant> Schedule::runningSince() const {
+  std::vector<Instant> starts;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.running) starts.push_back(entry.due);
+  }
+  return starts;
+}
+
+}  // namespace davit::engine

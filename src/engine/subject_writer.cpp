@@ -1,0 +1,58 @@
+#include "engine/subject_writer.hpp"
+
+#include "engine/status.hpp"
+
+namespace davit::engine {
+
+SubjectWriter::SubjectWriter(const kube::Client& client, const kube::Objects& definitions,
+                             const Description& description, kube::ObjectPtr object, OnStored onStored)
+    : client_(client),
+      definitions_(definitions),
+      description_(description),
+      observedGeneration_(object->generation()),
+      object_(std::move(object)),
+      onStored_(std::move(onStored)) {}
+
+Result<> SubjectWriter::setFinalizer(bool present) {
+  const std::string& finalizer = description_.finalizer;
+  if (finalizer.empty() || object_->hasFinalizer(finalizer) == present) return {};
+  Strings finalizers = stringsAt(object_->json(), "metadata.finalizers");
+  if (std::erase(finalizers, finalizer) == 0) finalizers.push_back(finalizer);
+  Json body;
+  slot(body, "metadata.finalizers") = toArray(finalizers);
+  return patch(std::move(body), "").during(present ? "cannot add the finalizer" : "cannot remove the finalizer");
+}
+
+Result<> SubjectWriter::report(const Status& status, TimePoint now) {
+  if (status.empty()) return {};
+  const std::shared_ptr<const Json> schema = TRY(statusSchema(definitions_, description_.subject.kind));
+  for (int tries = 1;; ++tries) {
+    JsonObject difference =
+        mergePatchBetween(objectAt(object_->json(), "status"),
+                          nextStatus(*object_, status, description_, observedGeneration_, *schema, now));
+    if (difference.empty()) return {};
+    Json body;
+    slot(body, "status") = std::move(difference);
+    const Result<> written = patch(std::move(body), "status");
+    if (written) return {};
+    if (written.error().fault != Fault::Stale || tries == 3) return written.error().during("cannot write the status");
+
+    // What the pass learnt is still true, and others' conditions must survive it.
+    const kube::ObjectPtr fresh = TRY(client_.get(description_.subject.kind, object_->key()));
+    if (!fresh || fresh->uid() != object_->uid()) return {};
+    object_ = fresh;
+  }
+}
+
+void SubjectWriter::follow(const Json& stored) {
+  if (textAt(stored, "metadata.uid") == object_->uid()) object_ = kube::makeObject(stored);
+}
+
+Result<> SubjectWriter::patch(Json body, std::string_view subresource) {
+  slot(body, "metadata.resourceVersion") = object_->resourceVersion();
+  object_ = kube::makeObject(TRY(client_.mergePatch(description_.subject.kind, object_->key(), body, subresource)));
+  onStored_(description_.subject.kind, object_->json());
+  return {};
+}
+
+}  // namespace davit::engine

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/builtin_steps.hpp"
+#include "engine/controller.hpp"
+
+namespace davit::engine {
+
+/// Writes the status and the finalizer of the object that a pass is about, each only if it would change.
+class SubjectWriter {
+ public:
+  /// `definitions` is where the object's CRD is read.
+  SubjectWriter(const kube::Client& client, const kube::Objects& definitions, const Description& description,
+                kube::ObjectPtr object, OnStored onStored);
+
+  /// Fails as Stale if the object has changed since it was read.
+  Result<> setFinalizer(bool present);
+  Result<> report(const Status& status, TimePoint now);
+  /// After a step wrote to the object itself.
+  void follow(const Json& stored);
+
+ private:
+  Result<> patch(Json body, std::string_view subresource);
+
+  const kube::Client& client_;
+  const kube::Objects& definitions_;
+  const Description& description_;
+  const std::int64_t observedGeneration_;
+  kube::ObjectPtr object_;
+  OnStored onStored_;
+};
+
+}  // namespace davit::engine
