@@ -94,6 +94,7 @@ Result<> Workspace::open(kube::Client::Observer observer) {
   if (settings_.ownNamespace.empty()) settings_.ownNamespace = "capa-system";  // Where CAPA's users have their Secrets.
   TRY(checkSettings());
   TRY(connect(std::move(observer)));
+  settings_.hasCluster = client_.has_value();
   services_.emplace(engine::Services{settings_, environment_, clock_, *transport_});
   for (const Family& family : families_) {
     const bool isDefault = !files_.empty() || family.name == "rosa";

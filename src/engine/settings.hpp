@@ -15,6 +15,8 @@ enum class Mode {
 /// What the person who started davit decided, as opposed to what manifests say.
 struct Settings {
   Mode mode = Mode::Command;
+  /// False for a command that works from files alone, where the absence of an object says nothing.
+  bool hasCluster = true;
   std::string fleet = "default";
   std::string ownNamespace;           ///< Where the operator's own Secrets and Lease are.
   Strings adoptionNamespaces;         ///< Where the operator honours `davit.dev/adopt`.
