@@ -3,17 +3,23 @@
 namespace davit::engine {
 namespace {
 
-enum class Asked : char { Name = 'n', Namespace = 's', Label = 'l' };
+enum class Asked : char { Name = 'n', Namespace = 's', Term = 't' };
+
+/// Enough to tell a term that all read from one that few do.
+constexpr std::size_t kLargeCrowd = 32;
 
 std::size_t topicOf(const kube::Kind& kind, Asked asked, std::string_view what) {
   return std::hash<std::string>()(fmt::format("{}.{} {}{}", kind.plural, kind.group, static_cast<char>(asked), what));
 }
 
-std::vector<std::size_t> topicsTouching(const kube::Kind& kind, const kube::Object& object) {
+std::vector<std::size_t> topicsTouching(const kube::Kind& kind, const kube::Object& object,
+                                        const std::set<std::string>& listPaths) {
   std::vector<std::size_t> topics = {topicOf(kind, Asked::Name, object.key().text()),
                                      topicOf(kind, Asked::Namespace, "")};
   if (kind.namespaced) topics.push_back(topicOf(kind, Asked::Namespace, object.space()));
-  for (const std::string& term : kube::labelTerms(object)) topics.push_back(topicOf(kind, Asked::Label, term));
+  for (const std::string& term : kube::indexTerms(object, listPaths)) {
+    topics.push_back(topicOf(kind, Asked::Term, term));
+  }
   return topics;
 }
 
@@ -32,10 +38,22 @@ Result<kube::ObjectPtr> ReadIndex::Recorder::get(const kube::Kind& kind, const k
 Result<std::vector<kube::ObjectPtr>> ReadIndex::Recorder::list(const kube::Kind& kind, const std::string& space,
                                                                const kube::Selector& selector) const {
   const Filter filter = selector.requirements.empty() ? nullptr : std::make_shared<const kube::Selector>(selector);
-  const Strings anchors = space.empty() ? selector.anchors() : Strings();
+  const Strings anchors = space.empty() ? index_.anchor(kind, selector) : Strings();
   if (anchors.empty()) index_.subscribe(job_, topicOf(kind, Asked::Namespace, space), filter);
-  for (const std::string& anchor : anchors) index_.subscribe(job_, topicOf(kind, Asked::Label, anchor), filter);
+  for (const std::string& anchor : anchors) index_.subscribe(job_, topicOf(kind, Asked::Term, anchor), filter);
   return source_.list(kind, space, selector);
+}
+
+Strings ReadIndex::anchor(const kube::Kind& kind, const kube::Selector& selector) {
+  const std::lock_guard lock(mutex_);
+  listPaths_.merge(selector.listPaths());
+  return selector.anchors([&](const std::string& term) {
+    const Topic topic = topicOf(kind, Asked::Term, term);
+    auto entry = byTopic_.lower_bound({topic, nullptr});
+    std::size_t crowd = 0;
+    for (; crowd < kLargeCrowd && entry != byTopic_.end() && entry->first == topic; ++entry) ++crowd;
+    return crowd;
+  });
 }
 
 void ReadIndex::subscribe(const Job& job, Topic topic, Filter filter) {
@@ -57,9 +75,8 @@ std::set<Job> ReadIndex::readersOf(const kube::Change& change) const {
   std::set<Job> jobs;
   for (const kube::ObjectPtr& object : {change.before, change.after}) {
     if (!object) continue;
-    const std::vector<Topic> topics = topicsTouching(change.kind, *object);
     const std::lock_guard lock(mutex_);
-    for (const Topic topic : topics) {
+    for (const Topic topic : topicsTouching(change.kind, *object, listPaths_)) {
       const auto concerns = [&](const Subscription& subscription) {
         return subscription.topic == topic && (!subscription.filter || subscription.filter->matches(*object));
       };

@@ -50,11 +50,14 @@ class ReadIndex {
   using Readers = std::map<Job, std::vector<Subscription>>;
   using Reader = Readers::value_type;
 
+  /// The terms to file a selection under, so that a change is checked against few selectors.
+  Strings anchor(const kube::Kind& kind, const kube::Selector& selector);
   void subscribe(const Job& job, Topic topic, Filter filter);
 
   mutable std::mutex mutex_;
   Readers readers_;
   std::set<std::pair<Topic, const Reader*>> byTopic_;
+  std::set<std::string> listPaths_;  ///< That any selector has asked about.
 };
 
 }  // namespace davit::engine

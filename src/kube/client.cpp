@@ -74,6 +74,7 @@ Result<std::vector<ObjectPtr>> Client::list(const Kind& kind, const std::string&
         scan(kind, {space, selector.text()}, [&](Json object) { objects.push_back(makeObject(std::move(object))); });
     if (!scanned && scanned.error().status == 410 && tries < 3) continue;
     if (!scanned && scanned.error().code != kNotServed) return scanned.error();
+    std::erase_if(objects, [&](const ObjectPtr& object) { return !selector.matches(*object); });
     std::ranges::sort(objects, {}, &Object::key);
     return objects;
   }

@@ -7,7 +7,7 @@
 
 namespace davit::kube {
 
-/// The objects of one kind, found by key, namespace or label. Not thread-safe.
+/// The objects of one kind, found by key, namespace or selector. Not thread-safe.
 class ObjectStore {
  public:
   // Both return the object that was there before.
@@ -20,11 +20,13 @@ class ObjectStore {
   [[nodiscard]] const std::map<Key, ObjectPtr>& all() const { return objects_; }
 
  private:
+  void indexFor(const Selector& selector) const;
   void index(const ObjectPtr& object) const;
 
   std::map<Key, ObjectPtr> objects_;
   // Built by the first selection that can use it, so that kinds read only by name pay nothing.
-  mutable std::optional<std::map<std::string, std::set<ObjectPtr>>> byLabel_;
+  mutable std::optional<std::map<std::string, std::set<ObjectPtr>>> byTerm_;
+  mutable std::set<std::string> indexedLists_;
 };
 
 }  // namespace davit::kube

@@ -31,6 +31,16 @@ Result<Selector::Requirement> parseExpression(const Json& expression) {
   return Selector::Requirement{textAt(expression, "key"), test->second, {values.begin(), values.end()}};
 }
 
+/// No label key starts with a dot, so the terms of lists stay apart from those of labels.
+Strings termsMeeting(const Selector::Requirement& requirement) {
+  if (requirement.test == Operator::Exists) return {requirement.key};
+  Strings terms;
+  if (requirement.test == Operator::NotIn) return terms;
+  const std::string prefix = (requirement.test == Operator::Lists ? "." : "") + requirement.key + "=";
+  for (const std::string& value : requirement.values) terms.push_back(prefix + value);
+  return terms;
+}
+
 }  // namespace
 
 Selector Selector::matching(const StringMap& labels) {
@@ -40,6 +50,10 @@ Selector Selector::matching(const StringMap& labels) {
 }
 
 Selector Selector::having(std::string key) { return {{{std::move(key), Operator::Exists, {}}}}; }
+
+Selector Selector::listing(std::string_view path, std::string value) {
+  return {{{std::string(path), Operator::Lists, {std::move(value)}}}};
+}
 
 Result<Selector> Selector::parse(const Json& selector) {
   Selector parsed = matching(stringMapAt(selector, "matchLabels"));
@@ -57,6 +71,10 @@ Result<Selector> Selector::parse(const Json& selector) {
 
 bool Selector::matches(const Object& object) const {
   return std::ranges::all_of(requirements, [&](const Requirement& requirement) {
+    if (requirement.test == Operator::Lists) {
+      return std::ranges::any_of(arrayAt(object.json(), requirement.key),
+                                 [&](const Json& item) { return requirement.values.contains(textAt(item)); });
+    }
     const std::optional<std::string> value = object.label(requirement.key);
     const bool found = value && (requirement.values.empty() || requirement.values.contains(*value));
     return found == (requirement.test == Operator::In || requirement.test == Operator::Exists);
@@ -68,30 +86,45 @@ std::string Selector::text() const {
   for (const auto& [key, test, values] : requirements) {
     if (test == Operator::In || test == Operator::NotIn) {
       terms.push_back(fmt::format("{} {} ({})", key, test == Operator::In ? "in" : "notin", fmt::join(values, ",")));
-    } else {
+    } else if (test != Operator::Lists) {
       terms.push_back(test == Operator::Exists ? key : "!" + key);
     }
   }
   return join(terms, ",");
 }
 
-Strings Selector::anchors() const {
-  Strings terms;
-  if (const auto in = std::ranges::find(requirements, Operator::In, &Requirement::test); in != requirements.end()) {
-    for (const std::string& value : in->values) terms.push_back(in->key + "=" + value);
-  } else if (const auto exists = std::ranges::find(requirements, Operator::Exists, &Requirement::test);
-             exists != requirements.end()) {
-    terms.push_back(exists->key);
+Strings Selector::anchors(const std::function<std::size_t(const std::string&)>& crowdAt) const {
+  Strings best;
+  std::size_t smallestCrowd = 0;
+  for (const Requirement& requirement : requirements) {
+    Strings terms = termsMeeting(requirement);
+    std::size_t crowd = 0;
+    for (const std::string& term : terms) crowd += crowdAt(term);
+    if (terms.empty() || (!best.empty() && crowd >= smallestCrowd)) continue;
+    best = std::move(terms);
+    smallestCrowd = crowd;
   }
-  return terms;
+  return best;
 }
 
-Strings labelTerms(const Object& object) {
+std::set<std::string> Selector::listPaths() const {
+  std::set<std::string> paths;
+  for (const Requirement& requirement : requirements) {
+    if (requirement.test == Operator::Lists) paths.insert(requirement.key);
+  }
+  return paths;
+}
+
+Strings indexTerms(const Object& object, const std::set<std::string>& listPaths) {
   Strings terms;
   for (const auto& label : objectAt(object.json(), "metadata.labels")) {
     const std::string key(label.key());
     terms.push_back(key + "=" + textAt(label.value()));
     terms.push_back(key);
+  }
+  for (const std::string& path : listPaths) {
+    const Strings items = stringsAt(object.json(), path);
+    std::ranges::move(termsMeeting({path, Operator::Lists, {items.begin(), items.end()}}), std::back_inserter(terms));
   }
   return terms;
 }

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "kube/object.hpp"
 
 namespace davit::kube {
 
-/// A label selector. All requirements must hold, so one with none matches everything.
+/// Selects by labels, and by the lists in an object. All requirements must hold, so one with none matches everything.
 struct Selector {
-  enum class Operator { In, NotIn, Exists, DoesNotExist };
+  /// For Lists, the key is the path of a list of strings, which must hold one of the values.
+  enum class Operator { In, NotIn, Exists, DoesNotExist, Lists };
   struct Requirement {
     std::string key;
     Operator test = Operator::Exists;
@@ -19,18 +21,24 @@ struct Selector {
 
   static Selector matching(const StringMap& labels);
   static Selector having(std::string key);
+  /// The objects whose list at `path` holds the value. It is indexed as labels are, but only by us: a server sends all.
+  /// The WatchSpec must keep the path.
+  static Selector listing(std::string_view path, std::string value);
   /// Reads `matchLabels` and `matchExpressions`, and refuses what the API machinery refuses.
   static Result<Selector> parse(const Json& selector);
 
   [[nodiscard]] bool matches(const Object& object) const;
-  /// As the `labelSelector` query parameter has it.
+  /// The requirements on labels, as the `labelSelector` query parameter has them.
   [[nodiscard]] std::string text() const;
-  /// For indexes: every match has one of these among its `labelTerms`. Empty if nothing can be said.
-  [[nodiscard]] Strings anchors() const;
+  /// For indexes: terms of which every match has one among its `indexTerms`; empty if nothing can be said. Of the
+  /// requirements that would do, it takes the one whose terms are the least crowded.
+  [[nodiscard]] Strings anchors(const std::function<std::size_t(const std::string& term)>& crowdAt) const;
+  /// The paths that an index must cover to serve this selector.
+  [[nodiscard]] std::set<std::string> listPaths() const;
 };
 
-/// `key` and `key=value` for each label of the object.
-Strings labelTerms(const Object& object);
+/// Distinct terms: `key` and `key=value` for each label of the object, and `.path=value` for each item of these lists.
+Strings indexTerms(const Object& object, const std::set<std::string>& listPaths);
 
 bool isLabelKey(std::string_view key);
 bool isLabelValue(std::string_view value);

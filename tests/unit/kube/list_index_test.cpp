@@ -1,0 +1,41 @@
+#include "kube/object_store.hpp"
+#include "support/values.hpp"
+
+namespace davit::kube {
+namespace {
+
+using testing::ElementsAre;
+
+ObjectPtr withMembers(const std::string& name, const std::string& members) {
+  return makeObject(test::yaml("{metadata: {name: " + name + ", labels: {members: a}}, members: " + members + "}"));
+}
+
+Strings namesListing(const ObjectStore& store, const std::string& value) {
+  Strings names;
+  for (const ObjectPtr& object : store.select("", Selector::listing("members", value))) names.push_back(object->name());
+  return names;
+}
+
+TEST(ListIndex, CoversObjectsFromBeforeAndAfterTheFirstSelection) {
+  ObjectStore store;
+  store.put(withMembers("early", "[a, b, a]"));
+  store.put(withMembers("only-labelled", "[]"));
+  EXPECT_EQ(store.select("", Selector::having("members")).size(), 2);
+  EXPECT_THAT(namesListing(store, "a"), ElementsAre("early"));
+
+  store.put(withMembers("late", "[a]"));
+  store.put(withMembers("early", "[b]"));
+  EXPECT_THAT(namesListing(store, "a"), ElementsAre("late"));
+  EXPECT_THAT(namesListing(store, "b"), ElementsAre("early"));
+}
+
+TEST(ListIndex, IsNotSentToTheServer) { EXPECT_EQ(Selector::listing("members", "a").text(), ""); }
+
+TEST(Anchors, ComeFromTheLeastCrowdedRequirement) {
+  const Selector selector = Selector::matching({{"a", "all"}, {"b", "few"}, {"c", "all"}});
+  EXPECT_THAT(selector.anchors([](const std::string& term) { return term.ends_with("few") ? 1 : 9; }),
+              ElementsAre("b=few"));
+}
+
+}  // namespace
+}  // namespace davit::kube
