@@ -1,0 +1,1 @@
+davit_folder(operator_groups engine)

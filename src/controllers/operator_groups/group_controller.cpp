@@ -1,0 +1,141 @@
+#include "base/text.hpp"
+#include "controllers/operator_groups/api_roles.hpp"
+#include "controllers/operator_groups/controllers.hpp"
+#include "controllers/operator_groups/group_plan.hpp"
+#include "controllers/operator_groups/group_roles.hpp"
+#include "controllers/operator_groups/olm.hpp"
+#include "controllers/operator_groups/targets.hpp"
+#include "controllers/operator_groups/watches.hpp"
+#include "engine/ownership.hpp"
+
+namespace davit::operator_groups {
+namespace {
+
+engine::Description describeGroups() {
+  using Keep = kube::WatchSpec::Keep;
+  return {.name = "operatorgroup",
+          .subject = groupWatch(),
+          .reads = {{groupWatch()},
+                    {roleWatch(), labelledOwner},
+                    {csvWatch()},
+                    {metadataWatch(kube::kNamespace, Keep::All)},
+                    {metadataWatch(kube::kServiceAccount, Keep::Read)},
+                    olmRead()},
+          .conditionStyle = engine::ConditionStyle::Plain,
+          .statusTimestamp = "lastUpdated",
+          .emitsEvents = false,
+          .workers = 8};
+}
+
+Result<> observeRoles(const kube::Objects& objects, const kube::Key& key, GroupFacts& facts) {
+  facts.otherRoles = TRY(objects.list(kClusterRole, "", ownerSelector(key)));
+  if (!facts.group) return {};
+  for (std::size_t i = 0; i < kLevels.size(); ++i) {
+    const std::string name = roleName(facts.naming, *facts.group, kLevels[i]);
+    facts.roles[i] = TRY(objects.get(kClusterRole, {"", name}));
+    std::erase_if(facts.otherRoles, [&](const kube::ObjectPtr& role) { return role->name() == name; });
+  }
+  return {};
+}
+
+Result<> observeCsvs(const kube::Objects& objects, const std::string& space, GroupFacts& facts) {
+  facts.csvs = TRY(objects.list(kCsv, space, {}));
+  // A CSV's status is OLM's, so trouble with the roles of its APIs shows on its group.
+  for (const kube::ObjectPtr& csv : facts.csvs) {
+    for (ApiRole& role : TRY(observeApiRoles(objects, *csv))) {
+      if (!role.conflict.empty()) facts.apiRoleConflicts.push_back(std::move(role.conflict));
+    }
+  }
+  return {};
+}
+
+class GroupPass final : public engine::Pass {
+ public:
+  explicit GroupPass(GroupFacts facts) : facts_(std::move(facts)) {}
+
+  [[nodiscard]] engine::Plan plan(TimePoint now) const override { return planGroup(facts_, now); }
+
+  void fold(const engine::Step& step, const Json& result) override {
+    // The status holds the account's resourceVersion, which labelling it has just moved.
+    if (*step.kind == kube::kServiceAccount) facts_.account = kube::makeObject(result);
+  }
+
+ private:
+  GroupFacts facts_;
+};
+
+class GroupController final : public engine::Controller {
+ public:
+  GroupController(Options options, engine::Mode mode)
+      : Controller(describeGroups()), options_(std::move(options)), mode_(mode) {}
+
+  [[nodiscard]] Problems validate(const kube::Object& group) const override {
+    Problems problems = targetProblems(group);
+    if (const auto owner = engine::Owner::of(group, {}); !owner) {
+      problems.push_back({"metadata.annotations", owner.error().message});
+    }
+    return problems;
+  }
+
+  [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& key,
+                                                              const kube::ObjectPtr& group) const override {
+    return std::make_unique<GroupPass>(TRY(gather(objects, key, group)));
+  }
+
+  [[nodiscard]] engine::Plan report(const kube::Objects& objects, const kube::Object& group,
+                                    const Error& error) const override {
+    engine::Plan plan;
+    // An invalid group is not observed, yet its roles must go on losing the APIs that leave.
+    if (!validate(group).empty()) {
+      const auto facts = gather(objects, group.key(), kube::makeObject(group.json()));
+      if (facts) plan = planGroup(*facts, TimePoint::max());
+      if (facts && !facts->targets) return plan;
+    }
+    std::erase(plan.status.withdrawnConditions, kReconcileFailed);
+    plan.status.conditions.push_back({std::string(kReconcileFailed), true, "Error", error.message});
+    return plan;
+  }
+
+  [[nodiscard]] Result<engine::Health> health(const kube::Objects& /*objects*/,
+                                              const kube::Object& group) const override {
+    using State = engine::Health::State;
+    if (group.isDeleting()) return engine::Health{State::Deleting};
+    for (const std::string_view type : kGroupConditions) {
+      if (textAt(group.condition(type), "status") != "True") continue;
+      const bool waits = type == kMissingAccount || type == kNoTargets;
+      return engine::Health{waits ? State::Waiting : State::Failing, textAt(group.condition(type), "message")};
+    }
+    const Strings targets = reportedTargets(group);
+    if (targets.empty()) return engine::Health{State::Waiting, "no operator has reported on it yet"};
+    return engine::Health{State::Ready, targets[0].empty() ? "all namespaces" : counted(targets.size(), "namespace")};
+  }
+
+ private:
+  Result<GroupFacts> gather(const kube::Objects& objects, const kube::Key& key, const kube::ObjectPtr& group) const {
+    GroupFacts facts{.group = group, .naming = options_.naming};
+    facts.besideOlm = TRY(findLiveOlm(objects, options_.olmNamespaces)) != nullptr;
+    TRY(observeRoles(objects, key, facts));
+    if (!group) return facts;
+
+    if (targetProblems(*group).empty()) facts.targets = TRY(resolveTargets(objects, *group));
+    facts.groupsInNamespace = TRY(objects.list(kOperatorGroup, key.space, {})).size();
+    if (const std::string account = textAt(group->json(), "spec.serviceAccountName"); !account.empty()) {
+      facts.account = TRY(objects.get(kube::kServiceAccount, {key.space, account}));
+      // That the files leave an account out does not mean that the cluster lacks it.
+      facts.lacksAccount = !facts.account && mode_ != engine::Mode::Offline;
+    }
+    TRY(observeCsvs(objects, key.space, facts));
+    return facts;
+  }
+
+  Options options_;
+  engine::Mode mode_;
+};
+
+}  // namespace
+
+std::unique_ptr<engine::Controller> makeGroupController(const Options& options, engine::Mode mode) {
+  return std::make_unique<GroupController>(options, mode);
+}
+
+}  // namespace davit::operator_groups

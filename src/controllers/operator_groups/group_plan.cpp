@@ -1,0 +1,148 @@
+#include "controllers/operator_groups/group_plan.hpp"
+
+#include "base/text.hpp"
+#include "controllers/operator_groups/group_roles.hpp"
+#include "controllers/operator_groups/targets.hpp"
+#include "engine/kube_steps.hpp"
+
+namespace davit::operator_groups {
+namespace {
+
+/// How far the watch on groups may lag that on roles. For so long, a role that OLM made may seem to have no group.
+constexpr Duration kWatchLag = 3s;
+constexpr std::size_t kMaxMessageLength = 2048;
+
+void raiseCondition(engine::Plan& plan, std::string_view type, std::string reason, std::string_view message) {
+  std::erase(plan.status.withdrawnConditions, type);
+  plan.status.conditions.push_back({std::string(type), true, std::move(reason), shorten(message, kMaxMessageLength)});
+}
+
+void raiseConflicts(engine::Plan& plan, std::string_view type, std::string reason, const Strings& conflicts) {
+  if (conflicts.empty()) return;
+  raiseCondition(plan, type, std::move(reason), join(conflicts, ". "));
+}
+
+void sweep(const GroupFacts& facts, const kube::Object& role, const kube::ObjectPtr& group, TimePoint now,
+           engine::Plan& plan) {
+  const std::optional<TimePoint> created = parseTime(textAt(role.json(), "metadata.creationTimestamp"));
+  if (facts.besideOlm && created && now < *created + kWatchLag) {
+    plan.recheckAfter = kWatchLag;
+  } else {
+    plan.add(releaseGroupRole(role, group));
+  }
+}
+
+engine::Plan planRemoval(const GroupFacts& facts, TimePoint now) {
+  engine::Plan plan;
+  for (const ObjectList& roles : {ObjectList(facts.roles.begin(), facts.roles.end()), facts.otherRoles}) {
+    for (const kube::ObjectPtr& role : roles) {
+      if (role && identify(*role)) sweep(facts, *role, facts.group, now, plan);
+    }
+  }
+  return plan;
+}
+
+void planAccount(const GroupFacts& facts, engine::Plan& plan) {
+  if (facts.lacksAccount) {
+    const std::string name = textAt(facts.group->json(), "spec.serviceAccountName");
+    raiseCondition(plan, kMissingAccount, "ServiceAccountNotFound", fmt::format("ServiceAccount {} not found", name));
+    plan.waitingFor = fmt::format("ServiceAccount {} to be created", name);
+    return;
+  }
+  Json& reference = plan.status.fields["serviceAccountRef"];
+  if (!facts.account) return;
+  Json label;
+  slot(label, "metadata.labels") = JsonObject{{kManagedLabel, "true"}};
+  plan.add(engine::patchObject(kube::kServiceAccount, *facts.account, label));
+  reference = JsonObject{{"apiVersion", kube::kServiceAccount.apiVersion()},
+                         {"kind", kube::kServiceAccount.name},
+                         {"namespace", facts.account->space()},
+                         {"name", facts.account->name()},
+                         {"uid", facts.account->uid()},
+                         {"resourceVersion", facts.account->resourceVersion()}};
+}
+
+void planTargets(const GroupFacts& facts, engine::Plan& plan) {
+  if (!facts.targets) {
+    raiseCondition(plan, kInvalidTargets, "InvalidSpec", toError(targetProblems(*facts.group)).message);
+    return;
+  }
+  if (facts.lacksAccount) return;
+  if (*facts.targets != reportedTargets(*facts.group)) {
+    plan.status.fields["namespaces"] = facts.targets->empty() ? Json() : Json(toArray(*facts.targets));
+  }
+  if (facts.targets->empty()) {
+    raiseCondition(plan, kNoTargets, "SelectorMatchesNothing", "spec.selector matches no namespace");
+    plan.notes.emplace_back("its selector matches no namespace");
+  }
+}
+
+ApiSet planProvidedApis(const GroupFacts& facts, engine::Plan& plan) {
+  GroupApis apis = groupApis(*facts.group, facts.csvs, !facts.besideOlm);
+  if (apis.pruned && facts.group->isStored()) {
+    Json patch;
+    slot(patch, "metadata.annotations") =
+        JsonObject{{kProvidedApisAnnotation, join({apis.pruned->begin(), apis.pruned->end()}, ",")}};
+    plan.add(engine::patchObject(kOperatorGroup, *facts.group, patch, {.onlyIfUnchanged = true}));
+  }
+  return std::move(apis.granted);
+}
+
+void planCurrentRoles(const GroupFacts& facts, const ApiSet& apis, engine::Plan& plan) {
+  if (facts.naming == Naming::Opaque && !facts.group->isStored()) {
+    plan.notes.emplace_back("opaque role names come from the group's UID, so it gets its roles once it is stored");
+    return;
+  }
+  // OLM gives a faulty group no roles. Those that it has are still kept true, as revocation must not wait for a cure.
+  const bool sound = facts.targets && !facts.lacksAccount;
+  Strings conflicts;
+  for (std::size_t i = 0; i < kLevels.size(); ++i) {
+    const kube::ObjectPtr& live = facts.roles[i];
+    if (live && !isOwnedBy(*live, facts.group->key())) {
+      conflicts.push_back(
+          fmt::format("ClusterRole {} exists without this group's owner labels; rename or delete it", live->name()));
+    } else if (live || sound) {
+      plan.add(ensureGroupRole(*facts.group, facts.naming, kLevels[i], apis, live));
+    }
+  }
+  raiseConflicts(plan, kRoleConflict, "NameTaken", conflicts);
+  plan.conflicts = std::move(conflicts);
+}
+
+/// Roles under the other naming are kept true for as long as they exist, since users may still be bound to them.
+void planFormerRoles(const GroupFacts& facts, const ApiSet& apis, TimePoint now, engine::Plan& plan) {
+  for (const kube::ObjectPtr& role : facts.otherRoles) {
+    const std::optional<RoleIdentity> identity = identify(*role);
+    if (!identity) continue;
+    if (identity->naming == Naming::Olm || identity->uid == facts.group->uid()) {
+      plan.add(ensureGroupRole(*facts.group, identity->naming, identity->level, apis, role));
+    } else if (facts.group->isStored()) {
+      sweep(facts, *role, nullptr, now, plan);  // An earlier group of this name left it.
+    }
+  }
+}
+
+}  // namespace
+
+engine::Plan planGroup(const GroupFacts& facts, TimePoint now) {
+  // OLM serves a group until its last finalizer is gone, and would put back what we removed.
+  if (!facts.group || (facts.group->isDeleting() && !facts.besideOlm)) return planRemoval(facts, now);
+
+  engine::Plan plan;
+  plan.status.withdrawnConditions.assign(kGroupConditions.begin(), kGroupConditions.end());
+  if (facts.group->isDeleting()) plan.notes.emplace_back("OLM is running, so its roles stay until the group is gone");
+  if (facts.groupsInNamespace > 1) {
+    raiseCondition(plan, kMultipleGroups, "MultipleOperatorGroupsFound",
+                   "Multiple OperatorGroup found in the same namespace");
+    plan.notes.emplace_back("its namespace has another OperatorGroup, so no operator can be installed there");
+  }
+  planAccount(facts, plan);
+  planTargets(facts, plan);
+  const ApiSet apis = planProvidedApis(facts, plan);
+  planCurrentRoles(facts, apis, plan);
+  planFormerRoles(facts, apis, now, plan);
+  raiseConflicts(plan, kApiRoleConflict, "NameTaken", facts.apiRoleConflicts);
+  return plan;
+}
+
+}  // namespace davit::operator_groups

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "controllers/operator_groups/kinds.hpp"
+#include "controllers/operator_groups/names.hpp"
+#include "engine/plan.hpp"
+
+namespace davit::operator_groups {
+
+/// A group has a condition only while something is wrong. The first two are OLM's.
+inline constexpr std::string_view kMultipleGroups = "MultipleOperatorGroup";
+inline constexpr std::string_view kMissingAccount = "OperatorGroupServiceAccount";
+inline constexpr std::string_view kInvalidTargets = "InvalidTargets";
+inline constexpr std::string_view kNoTargets = "NoTargetNamespaces";
+inline constexpr std::string_view kRoleConflict = "ClusterRoleConflict";
+inline constexpr std::string_view kApiRoleConflict = "APIRoleConflict";
+inline constexpr std::string_view kReconcileFailed = "ReconcileFailed";
+
+/// The gravest first.
+inline constexpr std::array kGroupConditions = {kInvalidTargets, kReconcileFailed, kRoleConflict, kApiRoleConflict,
+                                                kMultipleGroups, kMissingAccount,  kNoTargets};
+
+struct GroupFacts {
+  kube::ObjectPtr group;  ///< Null if it is gone.
+  Naming naming = Naming::Olm;
+  bool besideOlm = false;
+  /// What stands under the names of its three roles, in the order of kLevels.
+  std::array<kube::ObjectPtr, 3> roles;
+  /// Everything else that has its owner labels.
+  ObjectList otherRoles;
+
+  std::optional<Strings> targets;  ///< Unset if the spec gives none that make sense.
+  std::size_t groupsInNamespace = 1;
+  kube::ObjectPtr account;
+  bool lacksAccount = false;
+  ObjectList csvs;
+  Strings apiRoleConflicts;
+};
+
+engine::Plan planGroup(const GroupFacts& facts, TimePoint now);
+
+}  // namespace davit::operator_groups

@@ -1,0 +1,134 @@
+#include "controllers/operator_groups/group_roles.hpp"
+
+#include "base/text.hpp"
+#include "engine/kube_steps.hpp"
+#include "engine/object_shape.hpp"
+#include "engine/ownership.hpp"
+
+namespace davit::operator_groups {
+namespace {
+
+constexpr std::size_t kMaxLabelLength = 63;
+/// The group's name, where it is too long for a label.
+constexpr std::string_view kGroupNameAnnotation = "davit.dev/operator-group";
+/// What an opaque name was made from, so that it can be checked when the group is gone.
+constexpr std::string_view kGroupUidAnnotation = "davit.dev/operator-group-uid";
+
+std::string ownerLabelValue(const std::string& name) {
+  return name.size() <= kMaxLabelLength ? name : withHashSuffix(name, name, kMaxLabelLength);
+}
+
+/// A misspelt policy must not be taken for "delete".
+bool orphansRoles(const kube::Object& object) {
+  return lowerCase(object.annotation(engine::kDeletionPolicyAnnotation).value_or("delete")) != "delete";
+}
+
+/// As a merge patch.
+Json marksOf(const kube::Object& group, Naming naming) {
+  const std::string name = group.name();
+  const auto onlyIf = [](bool wanted, std::string_view value) { return wanted ? Json(value) : Json(); };
+  return JsonObject{
+      {"labels", JsonObject{{kManagedLabel, "true"},
+                            {kOwnerLabel, ownerLabelValue(name)},
+                            {kOwnerKindLabel, kOperatorGroup.name},
+                            {kOwnerNamespaceLabel, group.space()}}},
+      {"annotations", JsonObject{{kGroupNameAnnotation, onlyIf(name.size() > kMaxLabelLength, name)},
+                                 {kGroupUidAnnotation, onlyIf(naming == Naming::Opaque, group.uid())},
+                                 {engine::kDeletionPolicyAnnotation, onlyIf(orphansRoles(group), "orphan")}}}};
+}
+
+JsonArray selectorsFor(const ApiSet& apis, std::string_view level) {
+  std::set<std::string> labels;
+  for (const std::string& api : apis) labels.insert(aggregationLabel(api, level));
+  JsonArray selectors;
+  for (const std::string& label : labels) selectors.push_back(JsonObject{{"matchLabels", JsonObject{{label, "true"}}}});
+  return selectors;
+}
+
+/// Order has no meaning, and OLM before v0.33 shuffles it.
+bool sameSelectors(const JsonArray& some, const JsonArray& others) {
+  const auto texts = [](const JsonArray& selectors) {
+    std::set<std::string> all;
+    for (const Json& selector : selectors) all.insert(toJson(selector));
+    return all;
+  };
+  return some == others || texts(some) == texts(others);
+}
+
+std::optional<engine::Step> createGroupRole(const std::string& name, const Json& marks, JsonArray selectors) {
+  Json role = kube::skeleton(kClusterRole, {"", name});
+  applyMergePatch(slot(role, "metadata"), engine::shortfall(nullptr, marks));
+  if (!selectors.empty()) slot(role, "aggregationRule.clusterRoleSelectors") = std::move(selectors);
+  return engine::ensureObject(kClusterRole, nullptr, std::move(role));
+}
+
+std::optional<engine::Step> correctGroupRole(const kube::Object& live, const Json& marks, JsonArray selectors) {
+  Json patch;
+  const Json& metadata = at(live.json(), "metadata");
+  if (!engine::covers(metadata, marks)) slot(patch, "metadata") = engine::shortfall(metadata, marks);
+  if (selectors.empty()) {
+    if (!at(live.json(), "aggregationRule").is_null()) slot(patch, "aggregationRule") = nullptr;
+    // Kubernetes stops looking at a role that aggregates nothing, so the rules that it collected would stay in force.
+    if (!arrayAt(live.json(), "rules").empty()) slot(patch, "rules") = nullptr;
+  } else if (!sameSelectors(arrayAt(live.json(), "aggregationRule.clusterRoleSelectors"), selectors)) {
+    slot(patch, "aggregationRule.clusterRoleSelectors") = std::move(selectors);
+  }
+  if (patch.is_null()) return std::nullopt;
+  return engine::patchObject(kClusterRole, live, patch, {.onlyIfUnchanged = true});
+}
+
+}  // namespace
+
+kube::Selector ownerSelector(const kube::Key& group) {
+  return kube::Selector::matching({{std::string(kOwnerLabel), ownerLabelValue(group.name)},
+                                   {std::string(kOwnerKindLabel), std::string(kOperatorGroup.name)},
+                                   {std::string(kOwnerNamespaceLabel), group.space}});
+}
+
+std::optional<kube::Key> labelledOwner(const kube::Object& role) {
+  if (role.label(kOwnerKindLabel) != kOperatorGroup.name) return std::nullopt;
+  const std::string label = role.label(kOwnerLabel).value_or("");
+  kube::Key group{role.label(kOwnerNamespaceLabel).value_or(""), role.annotation(kGroupNameAnnotation).value_or(label)};
+  if (group.space.empty() || label.empty() || ownerLabelValue(group.name) != label) return std::nullopt;
+  return group;
+}
+
+std::optional<RoleIdentity> identify(const kube::Object& role) {
+  const std::optional<kube::Key> group = labelledOwner(role);
+  if (!group) return std::nullopt;
+  const std::string name = role.name();
+  const std::optional<std::string> uid = role.annotation(kGroupUidAnnotation);
+  for (const std::string_view level : kLevels) {
+    if (uid && name == opaqueRoleName(*uid, level)) return RoleIdentity{*group, level, Naming::Opaque, *uid};
+    if (name == olmRoleName(*group, level)) return RoleIdentity{*group, level, Naming::Olm};
+  }
+  return std::nullopt;
+}
+
+bool isOwnedBy(const kube::Object& role, const kube::Key& group) {
+  const std::optional<std::string> name = role.label(kOwnerLabel);
+  const std::optional<std::string> space = role.label(kOwnerNamespaceLabel);
+  const std::optional<std::string> kind = role.label(kOwnerKindLabel);
+  return (name || space) && (!name || name == ownerLabelValue(group.name)) && (!space || space == group.space) &&
+         (!kind || kind == kOperatorGroup.name);
+}
+
+std::optional<engine::Step> ensureGroupRole(const kube::Object& group, Naming naming, std::string_view level,
+                                            const ApiSet& apis, const kube::ObjectPtr& live) {
+  const Json marks = marksOf(group, naming);
+  if (live) return correctGroupRole(*live, marks, selectorsFor(apis, level));
+  return createGroupRole(roleName(naming, group, level), marks, selectorsFor(apis, level));
+}
+
+std::optional<engine::Step> releaseGroupRole(const kube::Object& role, const kube::ObjectPtr& group) {
+  if (!orphansRoles(group ? *group : role)) return engine::deleteObject(kClusterRole, role);
+  Json patch;
+  slot(patch, "metadata.labels") = JsonObject{
+      {kManagedLabel, nullptr}, {kOwnerLabel, nullptr}, {kOwnerKindLabel, nullptr}, {kOwnerNamespaceLabel, nullptr}};
+  slot(patch, "metadata.annotations") = JsonObject{
+      {kGroupNameAnnotation, nullptr}, {kGroupUidAnnotation, nullptr}, {engine::kDeletionPolicyAnnotation, nullptr}};
+  patch = engine::shortfall(role.json(), patch);
+  return engine::patchObject(kClusterRole, role, patch, {.onlyIfUnchanged = true});
+}
+
+}  // namespace davit::operator_groups

@@ -1,0 +1,68 @@
+#include "controllers/operator_groups/controllers.hpp"
+#include "controllers/operator_groups/kinds.hpp"
+#include "controllers/operator_groups/olm.hpp"
+#include "controllers/operator_groups/targets.hpp"
+#include "controllers/operator_groups/watches.hpp"
+#include "engine/kube_steps.hpp"
+
+namespace davit::operator_groups {
+namespace {
+
+constexpr std::string_view kGroupLabelPrefix = "olm.operatorgroup.uid/";
+
+/// The patch names single keys, so it can cross with OLM's, or anyone's, without undoing theirs.
+engine::Plan planLabels(const kube::Object& space, const ObjectList& groups) {
+  JsonObject present;
+  for (const auto& label : objectAt(space.json(), "metadata.labels")) {
+    if (label.key().starts_with(kGroupLabelPrefix)) present.insert(label);
+  }
+  JsonObject wanted;
+  for (const kube::ObjectPtr& group : groups) {
+    if (group->isStored()) wanted[std::string(kGroupLabelPrefix) + group->uid()] = "";
+  }
+  engine::Plan plan;
+  if (present == wanted) return plan;
+  Json patch;
+  slot(patch, "metadata.labels") = mergePatchBetween(present, wanted);
+  plan.add(engine::patchObject(kube::kNamespace, space, patch));
+  return plan;
+}
+
+class NamespaceController final : public engine::Controller {
+ public:
+  explicit NamespaceController(Options options)
+      : Controller({.name = "namespace",
+                    .subject = metadataWatch(kube::kNamespace, kube::WatchSpec::Keep::All),
+                    .reads = {{groupWatch()}, olmRead()},
+                    .emitsEvents = false,
+                    .auxiliary = true}),
+        options_(std::move(options)) {}
+
+  [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& key,
+                                                              const kube::ObjectPtr& space) const override {
+    ObjectList groups = TRY(objects.list(kOperatorGroup, "", kube::Selector::listing(kTargetsPath, key.name)));
+    // A group that is being deleted loses its labels when it loses its roles.
+    const auto isLeaving = [](const kube::ObjectPtr& group) { return group->isDeleting(); };
+    if (std::ranges::any_of(groups, isLeaving) && !TRY(findLiveOlm(objects, options_.olmNamespaces))) {
+      std::erase_if(groups, isLeaving);
+    }
+    return engine::fixedPass(planLabels(*space, groups));
+  }
+
+  /// A namespace's status is not ours to write. The engine logs the failure and tries again.
+  [[nodiscard]] engine::Plan report(const kube::Objects& /*objects*/, const kube::Object& /*space*/,
+                                    const Error& /*error*/) const override {
+    return {};
+  }
+
+ private:
+  Options options_;
+};
+
+}  // namespace
+
+std::unique_ptr<engine::Controller> makeNamespaceController(const Options& options) {
+  return std::make_unique<NamespaceController>(options);
+}
+
+}  // namespace davit::operator_groups
