@@ -10,6 +10,7 @@ Command applyCommand();
 Command destroyCommand();
 Command renderCommand();
 Command statusCommand();
+Command migrateCommand();
 /// `root` must outlive it.
 Command completionCommand(const Command& root);
 
