@@ -47,7 +47,7 @@ class Session {
 class Cloud {
  public:
   struct Options {
-    int requestsPerSecond = 15;  ///< For each service in each account. Four seconds' worth may go at once.
+    int requestsPerSecond = 20;  ///< For each service in each account. Four seconds' worth may go at once.
   };
 
   /// The references must outlive it and its sessions.

@@ -1,0 +1,58 @@
+#include "cli/families/rosa.hpp"
+
+#include "aws/arn.hpp"
+#include "controllers/control_plane/controller.hpp"
+#include "controllers/role_config/controller.hpp"
+
+namespace davit::cli {
+namespace {
+
+Options rosaOptions(access::Options& values) {
+  return {{.names = "--lend-credentials-to",
+           .help = "Namespaces, or *, whose objects may use the operator's own credentials (default: its own)",
+           .target = &values.lendCredentialsTo,
+           .commaSeparated = true,
+           .fromEnvironment = true},
+          {.names = "--allow-ocm-url",
+           .help = "An OCM or token URL besides Red Hat's that a credentials Secret may name",
+           .target = &values.allowedOcmUrls,
+           .commaSeparated = true,
+           .fromEnvironment = true},
+          {.names = "--ocm-jump-account",
+           .help = "The AWS account that account roles trust, for an OCM that davit does not know",
+           .target = &values.ocmJumpAccount,
+           .fromEnvironment = true},
+          {.names = "--aws-rate-limit",
+           .help = "Requests per second to IAM, and to each other service, in one AWS account",
+           .target = &values.aws.requestsPerSecond,
+           .fromEnvironment = true}};
+}
+
+Result<> checkRosaOptions(const access::Options& values) {
+  if (!values.ocmJumpAccount.empty() && !aws::isAccountId(values.ocmJumpAccount)) {
+    return invalid("--ocm-jump-account must be an AWS account id of 12 digits");
+  }
+  if (values.aws.requestsPerSecond < 1 || values.aws.requestsPerSecond > 10'000) {
+    return invalid("--aws-rate-limit must be between 1 and 10000");
+  }
+  for (const std::string& url : values.allowedOcmUrls) TRY(ocm::canonicalUrl(url).during("--allow-ocm-url"));
+  return {};
+}
+
+}  // namespace
+
+Family rosaFamily() {
+  const auto values = std::make_shared<access::Options>();
+  const auto build = [values](const engine::Services& services) -> Result<engine::Controllers> {
+    TRY(checkRosaOptions(*values));
+    const auto aws = std::make_shared<const access::AwsAccess>(services, *values);
+    const auto ocm = std::make_shared<const access::OcmAccess>(services, *values);
+    engine::Controllers controllers;
+    controllers.push_back(role_config::makeController(services, aws, ocm));
+    controllers.push_back(control_plane::makeController(services, aws, ocm));
+    return controllers;
+  };
+  return {"rosa", rosaOptions(*values), build};
+}
+
+}  // namespace davit::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "aws/credentials.hpp"
+#include "controllers/role_config/spec.hpp"
+#include "ocm/oidc.hpp"
+
+/// What davit must remember about a ROSARoleConfig. It is kept in tags on the installer role, which is created first
+/// and deleted last, so it outlives the object's status and needs no cluster.
+namespace davit::role_config {
+
+inline constexpr std::string_view kOurTagPrefix = "davit.dev/";
+
+/// The id of the OIDC config. While one is about to be made, it holds kPending and the time instead.
+inline constexpr const char* kOidcConfigTag = "davit.dev/oidc-config";
+inline constexpr const char* kOidcIssuerTag = "davit.dev/oidc-issuer";
+inline constexpr const char* kOidcTypeTag = "davit.dev/oidc-provider-type";
+inline constexpr const char* kOperatorPrefixTag = "davit.dev/operator-prefix";
+
+/// A plan says only this, so that it reads the same whenever it is made. The time is added as the tag is written.
+inline constexpr std::string_view kPending = "pending";
+std::string pendingSince(TimePoint time);
+
+/// For how long one intent covers new tries. A refusal that lasts then costs few writes.
+inline constexpr Duration kIntentLifetime = 5min;
+
+struct Record {
+  std::string configId;
+  std::string issuerUrl;
+  std::optional<TimePoint> intent;  ///< Since when a config has been about to be made.
+  Strings possibleOrphans;
+
+  static Record in(const StringMap& tags);
+};
+
+/// Replaces the list in the tags. A tag holds about seven ids, and five tags are the most that it takes.
+void putPossibleOrphans(StringMap& tags, const Strings& ids);
+
+/// The managed configs that a request with no reply may have made: those already recorded and those made around the
+/// time of the intent, nearest first, unless they have gone or have a provider in this account.
+Strings findPossibleOrphans(const Record& record, std::vector<ocm::OidcConfig> configs, const Strings& providerArns,
+                            const aws::Caller& caller);
+
+/// A field that must keep its first value. Upstream's CRD lets some of them change, and files let all of them.
+struct FixedField {
+  std::string tag;
+  std::string field;
+  std::string value;
+};
+std::vector<FixedField> fixedFields(const Spec& spec);
+
+}  // namespace davit::role_config

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "base/decode.hpp"
+
+namespace davit::role_config {
+
+struct SharedVpc {
+  std::string routeRoleARN;
+  std::string vpcEndpointRoleArn;
+};
+BOOST_DESCRIBE_STRUCT(SharedVpc, (), (routeRoleARN, vpcEndpointRoleArn))
+
+struct AccountRoles {
+  std::string prefix;
+  std::string version;
+  std::string path;
+  std::string permissionsBoundaryARN;
+  std::string trustPolicyExternalID;
+  SharedVpc sharedVPCConfig;
+};
+BOOST_DESCRIBE_STRUCT(AccountRoles, (),
+                      (prefix, version, path, permissionsBoundaryARN, trustPolicyExternalID, sharedVPCConfig))
+
+struct OperatorRoles {
+  std::string prefix;
+  std::string oidcID;
+  std::string permissionsBoundaryARN;
+  SharedVpc sharedVPCConfig;
+};
+BOOST_DESCRIBE_STRUCT(OperatorRoles, (), (prefix, oidcID, permissionsBoundaryARN, sharedVPCConfig))
+
+/// The spec of a ROSARoleConfig, with the names that it has in a manifest.
+struct Spec {
+  AccountRoles accountRoleConfig;
+  OperatorRoles operatorRoleConfig;
+  std::string oidcProviderType = "Managed";
+
+  [[nodiscard]] bool isManaged() const { return oidcProviderType != "Unmanaged"; }
+  /// The IAM path of every role.
+  [[nodiscard]] std::string path() const { return accountRoleConfig.path.empty() ? "/" : accountRoleConfig.path; }
+};
+BOOST_DESCRIBE_STRUCT(Spec, (), (accountRoleConfig, operatorRoleConfig, oidcProviderType))
+
+/// Reads a manifest's spec as far as it can, and adds what its schema cannot rule out to `problems`.
+Spec readSpec(const Json& manifest, Problems& problems);
+
+}  // namespace davit::role_config
