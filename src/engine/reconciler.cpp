@@ -102,12 +102,16 @@ class Reconciler::Round {
   }
 
   /// The status comes first, since removing the last finalizer removes the object.
-  Result<> conclude(const Outcome& outcome) {
+  Result<> conclude(Outcome& outcome) {
     if (outcome.error) {
       Plan failure = controller_.report(objects_, *object_, *outcome.error);
       const Status status = overlay(outcome.plan.status, failure.status);
       const Outcome reported = apply(*fixedPass(std::move(failure)), runtime_.clock, hooks());
-      if (reported.error) log::warn("cannot report a failure", fields({{"error", reported.error->message}}));
+      if (reported.plan.recheckAfter) outcome.plan.recheckAfter = reported.plan.recheckAfter;
+      if (reported.error) {
+        log::warn("cannot report a failure", fields({{"error", reported.error->message}}));
+        outcome.plan.recheckAfter = 10s;  // A failure that only an edit cures is not otherwise retried.
+      }
       return report(status);
     }
     const bool releases = outcome.plan.finalizer == Finalizer::Release && outcome.plan.steps.empty();
