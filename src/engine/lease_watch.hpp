@@ -1,0 +1,40 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "engine/leader_election.hpp"
+#include "kube/watch_spec.hpp"
+
+namespace davit::engine {
+
+struct LeaseHolder {
+  std::string identity;
+  /// Seen to renew, so surely at work. Otherwise it may have died without letting go.
+  bool isRenewing = false;
+  /// When the Lease is free unless renewed. Nothing announces that, so look again then.
+  Duration lapsesIn{};
+};
+
+/// Tells whether another program holds its Lease, so that davit can keep out of its way. A Lease lapses once we have
+/// seen it unchanged for its whole duration; its times are from another clock, and are never compared with ours.
+/// Keep one for the life of the controller. Any thread may call.
+class LeaseWatch {
+ public:
+  LeaseWatch(const Clock& clock, kube::Key lease) : clock_(clock), lease_(std::move(lease)) {}
+
+  /// For Description::reads.
+  static kube::WatchSpec watchSpec();
+
+  /// Unset if the Lease is absent, released or lapsed.
+  [[nodiscard]] Result<std::optional<LeaseHolder>> holder(const kube::Objects& objects) const;
+
+ private:
+  const Clock& clock_;
+  const kube::Key lease_;
+  mutable std::mutex mutex_;
+  mutable LeaseSighting sighting_;
+  mutable bool isRenewing_ = false;
+};
+
+}  // namespace davit::engine
