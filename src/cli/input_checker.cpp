@@ -4,6 +4,7 @@
 
 #include "access/identity_rules.hpp"
 #include "base/text.hpp"
+#include "kube/memory_objects.hpp"
 
 namespace davit::cli {
 namespace {
@@ -26,8 +27,13 @@ void addProblems(const Problems& problems, const kube::Manifest& manifest, kube:
   }
 }
 
+std::string lineOf(const kube::Finding& finding, std::string_view file) {
+  return fmt::format("{}: {}{}{}", finding.position.in(file), finding.path, finding.path.empty() ? "" : ": ",
+                     finding.message);
+}
+
 std::optional<kube::Finding> whyNoObject(const kube::Manifest& manifest) {
-  const YamlNode& node = manifest.node;
+  const YamlNode& node = *manifest.node;
   if (node.type != YamlNode::Type::Map) {
     return kube::Finding{node.position, "", "this is no Kubernetes object; write a map with apiVersion and kind"};
   }
@@ -61,6 +67,22 @@ void InputChecker::check(std::string_view bytes, std::string_view file) {
   if (!read) reject(read.error().message);
 }
 
+void InputChecker::checkReads() {
+  kube::MemoryObjects files;
+  for (const auto& [kind, object] : checked_.inputs) files.put(*kind, object);
+  for (const auto& controller : controllers_) {
+    for (const auto& [kind, object] : checked_.inputs) {
+      if (*kind != controller->kind() || !controller->handles(*object)) continue;
+      for (const engine::ReadProblem& found : controller->validateReads(files, *object)) {
+        const Origin& origin = origins_.at({found.kind->resource(), found.key});
+        const Position position = origin.manifest ? origin.manifest->locate(found.problem.path) : origin.position;
+        (found.isWarning ? checked_.warnings : checked_.problems)
+            .push_back(lineOf({position, found.problem.path, found.problem.message}, origin.file));
+      }
+    }
+  }
+}
+
 CheckedInputs InputChecker::finish() && {
   for (const auto& [kind, skipped] : skipped_) {
     checked_.notes.push_back(fmt::format("{}: skipped {} of kind {}, which davit does not read", skipped.firstPlace,
@@ -71,7 +93,7 @@ CheckedInputs InputChecker::finish() && {
 
 void InputChecker::checkManifest(const kube::Manifest& manifest, std::string_view file, kube::Findings& findings) {
   if (std::optional<kube::Finding> finding = whyNoObject(manifest)) return findings.push_back(std::move(*finding));
-  const std::string place = manifest.node.position.in(file);
+  const std::string place = manifest.node->position.in(file);
   const kube::Kind* kind = kindOf(manifest);
   if (kind == nullptr) kind = mistypedKindOf(manifest);
   if (kind == nullptr) {
@@ -92,11 +114,13 @@ void InputChecker::checkManifest(const kube::Manifest& manifest, std::string_vie
   addProblems(validate(input), manifest, findings);
 
   const kube::Key key = input.object->key();
-  const auto [first, isNew] = places_.try_emplace({kind->resource(), key}, place);
+  const auto [first, isNew] =
+      origins_.try_emplace({kind->resource(), key}, Origin{std::string(file), manifest.node->position});
+  if (isNew && !kube::Admission::hasSchema(*kind)) first->second.manifest = manifest;
   if (!isNew && !key.name.empty()) {
-    findings.push_back(
-        {manifest.locate("metadata.name"), "metadata.name",
-         fmt::format("{} {} is already given at {}; remove or rename one", kind->name, key.text(), first->second)});
+    findings.push_back({manifest.locate("metadata.name"), "metadata.name",
+                        fmt::format("{} {} is already given at {}; remove or rename one", kind->name, key.text(),
+                                    first->second.position.in(first->second.file))});
   }
 }
 
@@ -135,9 +159,7 @@ Problems InputChecker::validate(const Input& input) const {
 void InputChecker::record(kube::Findings findings, std::string_view file) {
   std::ranges::stable_sort(findings, {}, &kube::Finding::position);
   const std::size_t printed = std::min(findings.size(), kMaxProblemsInObject);
-  for (const auto& [position, path, message] : std::span(findings).first(printed)) {
-    reject(fmt::format("{}: {}{}{}", position.in(file), path, path.empty() ? "" : ": ", message));
-  }
+  for (const kube::Finding& finding : std::span(findings).first(printed)) reject(lineOf(finding, file));
   if (printed < findings.size()) {
     reject(
         fmt::format("{}: this object has {} more", findings[printed - 1].position.in(file), findings.size() - printed));

@@ -5,10 +5,11 @@
 
 namespace davit::cli {
 
-/// What came of the files so far. Problems and notes are lines to print, in the order of the files.
+/// What came of the files so far. The rest are lines to print, in the order of the files.
 struct CheckedInputs {
   std::vector<Input> inputs;
   Strings problems;
+  Strings warnings;
   Strings notes;
 };
 
@@ -21,7 +22,8 @@ class InputChecker {
   InputChecker(const engine::Controllers& controllers, std::string defaultNamespace);
 
   void check(std::string_view bytes, std::string_view file);
-  void reject(std::string problem) { checked_.problems.push_back(std::move(problem)); }
+  /// After the last file: has each controller check the objects that its own refer to.
+  void checkReads();
   [[nodiscard]] CheckedInputs finish() &&;
 
  private:
@@ -30,6 +32,13 @@ class InputChecker {
     std::size_t count = 0;
   };
 
+  struct Origin {
+    std::string file;
+    Position position;
+    std::optional<kube::Manifest> manifest;  ///< Kept only for the kinds that `checkReads` looks into.
+  };
+
+  void reject(std::string problem) { checked_.problems.push_back(std::move(problem)); }
   void checkManifest(const kube::Manifest& manifest, std::string_view file, kube::Findings& findings);
   [[nodiscard]] const kube::Kind* kindOf(const kube::Manifest& manifest) const;
   [[nodiscard]] const kube::Kind* mistypedKindOf(const kube::Manifest& manifest) const;
@@ -40,7 +49,7 @@ class InputChecker {
   std::string defaultNamespace_;
   std::vector<const kube::Kind*> kinds_;
   kube::Admission admission_;
-  std::map<std::pair<std::string, kube::Key>, std::string> places_;
+  std::map<std::pair<std::string, kube::Key>, Origin> origins_;
   std::map<std::string, Skipped> skipped_;
   CheckedInputs checked_;
 };

@@ -1,9 +1,10 @@
+#include "cli/families/cloud_config.hpp"
 #include "cli/families/operator_groups.hpp"
 #include "cli/families/rosa.hpp"
 #include "cli/family.hpp"
 
 namespace davit::cli {
 
-std::vector<Family> allFamilies() { return {rosaFamily(), operatorGroupsFamily()}; }
+std::vector<Family> allFamilies() { return {rosaFamily(), cloudConfigFamily(), operatorGroupsFamily()}; }
 
 }  // namespace davit::cli

@@ -4,7 +4,6 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "cli/inputs.hpp"
 #include "cli/shutdown.hpp"
 
 namespace davit::cli {
@@ -122,13 +121,13 @@ Result<> Workspace::checkSettings() const {
   return {};
 }
 
-Result<engine::Request> Workspace::request() const {
+Result<engine::Request> Workspace::request(Checks checks) const {
   if (files_.empty()) {
     if (!client_) return invalid("there is no kubeconfig, so there are no objects to look at; give manifests with -f");
     return engine::Request{.scope = scope_};
   }
   const std::string& space = scope_.space.empty() ? contextNamespace_ : scope_.space;
-  return engine::Request{.inputs = TRY(loadInputs(files_, controllers_, space.empty() ? "default" : space))};
+  return engine::Request{.inputs = TRY(loadInputs(files_, controllers_, space.empty() ? "default" : space, checks))};
 }
 
 Result<std::unique_ptr<engine::World>> Workspace::stage(const engine::Request& request) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/family.hpp"
+#include "cli/inputs.hpp"
 #include "engine/preview.hpp"
 #include "http/curl_transport.hpp"
 #include "kube/client.hpp"
@@ -26,7 +27,7 @@ class Workspace {
   /// Connects, and builds the controllers: those named, else all if there are files, else `rosa`.
   Result<> open(kube::Client::Observer observer = {});
   /// Reads and checks the files. Without any, it demands a cluster.
-  [[nodiscard]] Result<engine::Request> request() const;
+  [[nodiscard]] Result<engine::Request> request(Checks checks = Checks::EachObject) const;
   /// A fresh world with the request staged in it.
   [[nodiscard]] Result<std::unique_ptr<engine::World>> stage(const engine::Request& request) const;
 

@@ -32,6 +32,11 @@ bool Controller::handles(const kube::Object& /*object*/) const { return true; }
 
 Problems Controller::validate(const kube::Object& /*object*/) const { return {}; }
 
+std::vector<ReadProblem> Controller::validateReads(const kube::Objects& /*files*/,
+                                                   const kube::Object& /*object*/) const {
+  return {};
+}
+
 Result<Health> Controller::health(const kube::Objects& /*objects*/, const kube::Object& object) const {
   const Json& ready = object.condition(description_.readyCondition);
   const std::string message = textAt(ready, "message");

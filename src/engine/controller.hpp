@@ -69,6 +69,14 @@ struct Health {
   std::string parent;  ///< `<Kind> <namespace>/<name>` of the object to show it under.
 };
 
+/// Something wrong in an object that `observe` would read.
+struct ReadProblem {
+  const kube::Kind* kind = nullptr;
+  kube::Key key;
+  Problem problem;
+  bool isWarning = false;
+};
+
 /// Everything particular to one kind. Any thread may call, for different keys at once.
 class Controller {
  public:
@@ -83,6 +91,9 @@ class Controller {
 
   /// Offline checks beyond the schema. An object with problems is not observed, unless it is being deleted.
   [[nodiscard]] virtual Problems validate(const kube::Object& object) const;
+  /// For `davit validate`: checks of the other projects' objects that it would read, as far as the files have them.
+  [[nodiscard]] virtual std::vector<ReadProblem> validateReads(const kube::Objects& files,
+                                                               const kube::Object& object) const;
 
   /// Gathers facts and writes nothing. `object` is null for a key that `Read::belongsTo` gave and that has no object.
   [[nodiscard]] virtual Result<std::unique_ptr<Pass>> observe(const kube::Objects& objects, const kube::Key& key,

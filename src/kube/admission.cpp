@@ -118,7 +118,7 @@ bool Admission::hasSchema(const Kind& kind) { return shippedCrds().contains(kind
 Result<Json> Admission::admit(const Manifest& manifest, const Kind& kind, const std::string& defaultNamespace,
                               Findings& findings) {
   if (!schemas_.contains(kind)) schemas_.emplace(kind, TRY(schemaOf(kind).during(kind.resource())));
-  Json object = walkSchema(schemas_.at(kind), manifest.node, findings);
+  Json object = walkSchema(schemas_.at(kind), *manifest.node, findings);
   slot(object, "apiVersion") = manifest.apiVersion;
   slot(object, "kind") = manifest.kind;
 

@@ -31,16 +31,16 @@ std::string spelledAt(const YamlNode& map, std::string_view key, std::string_vie
   return entry != nullptr && !entry->value->isNull() ? entry->value->text : std::string(otherwise);
 }
 
-void flattenLists(const YamlNode& node, std::string_view listVersion, std::string_view listKind,
+void flattenLists(const YamlPtr& node, std::string_view listVersion, std::string_view listKind,
                   const std::function<void(const Manifest&)>& onManifest) {
   const std::string_view itemKind = listKind.ends_with("List") ? listKind.substr(0, listKind.size() - 4) : "";
-  const Manifest manifest{node, spelledAt(node, "apiVersion", itemKind.empty() ? "" : listVersion),
-                          spelledAt(node, "kind", itemKind)};
-  const YamlEntry* items = node.find("items");
+  const Manifest manifest{node, spelledAt(*node, "apiVersion", itemKind.empty() ? "" : listVersion),
+                          spelledAt(*node, "kind", itemKind)};
+  const YamlEntry* items = node->find("items");
   const bool isList = items != nullptr && (items->value->type == YamlNode::Type::List || items->value->isNull());
   // A second `items` would hide the objects of the first.
   if (!isList || items->repeats.line != 0) return onManifest(manifest);
-  for (const YamlPtr& item : items->value->items) flattenLists(*item, manifest.apiVersion, manifest.kind, onManifest);
+  for (const YamlPtr& item : items->value->items) flattenLists(item, manifest.apiVersion, manifest.kind, onManifest);
 }
 
 /// The entry that a path starts with. Keys may hold dots, so the longest that fits wins.
@@ -77,8 +77,8 @@ std::string_view Manifest::group() const {
 }
 
 Position Manifest::locate(std::string_view path) const {
-  Position position = node.position;
-  for (const YamlNode* current = &node;;) {
+  Position position = node->position;
+  for (const YamlNode* current = node.get();;) {
     path.remove_prefix(std::min(path.find_first_not_of(".[]"), path.size()));
     const std::string_view digits = path.substr(0, path.find(']'));
     const auto index = static_cast<std::size_t>(parseInteger(digits).value_or(-1));
@@ -99,7 +99,7 @@ Position Manifest::locate(std::string_view path) const {
 Result<> readManifests(std::string_view bytes, std::string_view name,
                        const std::function<void(const Manifest&)>& onManifest) {
   return readYamlDocuments(bytes, name, [&](const YamlPtr& document) -> Result<> {
-    flattenLists(*document, {}, {}, onManifest);
+    flattenLists(document, {}, {}, onManifest);
     return {};
   });
 }

@@ -23,7 +23,7 @@ Result<ManifestFiles> findManifestFiles(const Strings& paths);
 
 /// What should be one object, not yet checked.
 struct Manifest {
-  const YamlNode& node;
+  YamlPtr node;
   /// Empty if missing. An item of a list such as SecretList may take these from the list.
   std::string apiVersion;
   std::string kind;

@@ -11,6 +11,10 @@ Command destroyCommand();
 Command renderCommand();
 Command statusCommand();
 Command migrateCommand();
+Command validateCommand();
+Command initCommand();
+Command initRosaCommand();
+Command convertCommand();
 /// `root` must outlive it.
 Command completionCommand(const Command& root);
 

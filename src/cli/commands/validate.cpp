@@ -1,0 +1,24 @@
+#include "base/text.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/terminal.hpp"
+#include "cli/workspace.hpp"
+
+namespace davit::cli {
+
+Command validateCommand() {
+  const auto workspace = std::make_shared<Workspace>(engine::Mode::Offline);
+  return {.name = "validate",
+          .summary = "Check manifests offline, and point at every problem",
+          .examples =
+              "davit validate -f cluster.yaml\n"
+              "kustomize build fleet | davit validate -f -",
+          .options = workspace->fileOptions(true) + workspace->controllerOptions(),
+          .run = [workspace]() -> Result<int> {
+            TRY(workspace->open());
+            const std::size_t count = TRY(workspace->request(Checks::AlsoTogether)).inputs.size();
+            printResult(fmt::format("{} {} valid.\n", counted(count, "object"), count == 1 ? "is" : "are"));
+            return 0;
+          }};
+}
+
+}  // namespace davit::cli

@@ -1,0 +1,1 @@
+davit_folder(cloud_config engine PkgConfig::re2)
