@@ -232,7 +232,7 @@ class Kube:
 
 def condition(found: Json | None, type: str) -> Json:
     """An object's condition of this type, or {}."""
-    conditions = (found or {}).get("status", {}).get("conditions", [])
+    conditions = (found or {}).get("status", {}).get("conditions") or []  # A new CRD has null.
     return next((each for each in conditions if each["type"] == type), {})
 
 
