@@ -1,0 +1,52 @@
+#include "engine/read_index.hpp"
+
+#include "kube/memory_objects.hpp"
+#include "support/values.hpp"
+
+namespace davit::engine {
+namespace {
+
+class ReadIndexTest : public testing::Test {
+ protected:
+  static kube::ObjectPtr secretWith(const kube::Key& key, const StringMap& labels = {}) {
+    Json object = kube::skeleton(kube::kSecret, key);
+    slot(object, "metadata.labels") = toObject(labels);
+    return kube::makeObject(object);
+  }
+
+  ReadIndex::Recorder reader(const std::string& name) { return {index, source, {0, {"", name}}}; }
+
+  Strings woken(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
+    Strings names;
+    for (const Job& job : index.readersOf({kube::kSecret, before, after})) names.push_back(job.key.name);
+    return names;
+  }
+
+  kube::MemoryObjects source;
+  ReadIndex index;
+};
+
+TEST_F(ReadIndexTest, AnObjectThatWasAbsentWakesWhoAskedForIt) {
+  test::must(reader("by-name").get(kube::kSecret, {"a", "x"}));
+  test::must(reader("by-namespace").list(kube::kSecret, "a", {}));
+  test::must(reader("other-kind").get(kube::kConfigMap, {"a", "x"}));
+  EXPECT_EQ(woken(nullptr, secretWith({"a", "x"})), (Strings{"by-name", "by-namespace"}));
+  EXPECT_EQ(woken(nullptr, secretWith({"b", "x"})), Strings{});
+}
+
+TEST_F(ReadIndexTest, RelabellingWakesBothTheSelectorItLeftAndTheOneItJoined) {
+  for (const char* team : {"x", "y", "z"})
+    test::must(reader(team).list(kube::kSecret, "", kube::Selector::matching({{"team", team}})));
+  EXPECT_EQ(woken(secretWith({"a", "s"}, {{"team", "x"}}), secretWith({"a", "s"}, {{"team", "y"}})),
+            (Strings{"x", "y"}));
+}
+
+TEST_F(ReadIndexTest, ANewPassForgetsWhatTheLastOneRead) {
+  test::must(reader("job").get(kube::kSecret, {"a", "old"}));
+  test::must(reader("job").get(kube::kSecret, {"a", "new"}));
+  EXPECT_EQ(woken(secretWith({"a", "old"}), nullptr), Strings{});
+  EXPECT_EQ(woken(secretWith({"a", "new"}), nullptr), Strings{"job"});
+}
+
+}  // namespace
+}  // namespace davit::engine
