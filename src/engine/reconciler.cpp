@@ -94,7 +94,7 @@ class Reconciler::Round {
 
   void noteStep(const Step& step, const Result<Json>& result) {
     if (!result) return;
-    if (writer_ && step.kind != nullptr) writer_->follow(*result);
+    if (writer_ && step.kind != nullptr) writer_->follow(step, *result);
     log::info("applied", fields({{"step", step.id()}}));
     runtime_.metrics.count(kSteps, {{"controller", controller_.description().name},
                                     {"action", std::string(toString(step.action))},

@@ -44,8 +44,11 @@ Result<> SubjectWriter::report(const Status& status, TimePoint now) {
   }
 }
 
-void SubjectWriter::follow(const Json& stored) {
-  if (textAt(stored, "metadata.uid") == object_->uid()) object_ = kube::makeObject(stored);
+void SubjectWriter::follow(const Step& step, const Json& stored) {
+  if (textAt(stored, "metadata.uid") != object_->uid()) return;
+  object_ = kube::makeObject(stored);
+  // Our own edit of the spec wakes nobody, and would otherwise look unobserved until the next resync.
+  if (!at(step.after, "spec").is_null() && object_->generation() == observedGeneration_ + 1) ++observedGeneration_;
 }
 
 Result<> SubjectWriter::patch(Json body, std::string_view subresource) {

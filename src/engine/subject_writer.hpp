@@ -15,8 +15,8 @@ class SubjectWriter {
   /// Fails as Stale if the object has changed since it was read.
   Result<> setFinalizer(bool present);
   Result<> report(const Status& status, TimePoint now);
-  /// After a step wrote to the object itself.
-  void follow(const Json& stored);
+  /// After a Kubernetes step, which may have written to the object itself.
+  void follow(const Step& step, const Json& stored);
 
  private:
   Result<> patch(Json body, std::string_view subresource);
@@ -24,7 +24,7 @@ class SubjectWriter {
   const kube::Client& client_;
   const kube::Objects& definitions_;
   const Description& description_;
-  const std::int64_t observedGeneration_;
+  std::int64_t observedGeneration_;
   kube::ObjectPtr object_;
   OnStored onStored_;
 };
