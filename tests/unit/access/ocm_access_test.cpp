@@ -1,0 +1,119 @@
+#include "access/ocm_access.hpp"
+
+#include "access/rosa_kinds.hpp"
+#include "kube/memory_objects.hpp"
+#include "support/fake_clock.hpp"
+#include "support/scripted_transport.hpp"
+#include "support/values.hpp"
+
+namespace davit::access {
+namespace {
+
+class OcmLogin : public testing::Test {
+ protected:
+  OcmLogin() {
+    transport.answer = [](const http::Request&) { return http::Response{200, {}, R"({"access_token": "t"})"}; };
+  }
+
+  void putSecret(const kube::Key& key, const StringMap& values) {
+    Json secret = kube::skeleton(kube::kSecret, key);
+    slot(secret, "stringData") = toObject(values);
+    objects.put(kube::kSecret, kube::makeObject(secret));
+  }
+
+  static kube::Object subject(const std::string& space, const std::string& secret) {
+    Json object = kube::skeleton(kRosaRoleConfig, {space, "roles"});
+    if (!secret.empty()) slot(object, "spec.credentialsSecretRef.name") = secret;
+    return kube::Object(object);
+  }
+
+  Result<ocm::Client> clientFor(const std::string& space, const std::string& secret = {}) {
+    return OcmAccess({settings, environment, clock, transport}, options).client(objects, subject(space, secret));
+  }
+
+  /// The form that a login posts.
+  std::string grantOf(const ocm::Client& client) {
+    transport.requests.clear();
+    test::must(client.get("/clusters"));
+    return transport.requests.at(0).body;
+  }
+
+  engine::Settings settings{.mode = engine::Mode::Operator, .ownNamespace = "davit"};
+  Environment environment{{{"OCM_CLIENT_ID", "operator"}, {"OCM_CLIENT_SECRET", "x"}}};
+  Options options;
+  kube::MemoryObjects objects;
+  test::FakeClock clock;
+  test::ScriptedTransport transport;
+};
+
+TEST_F(OcmLogin, ANamedSecretIsTheOnlySource) {
+  EXPECT_THAT(test::failure(clientFor("davit", "ocm")), testing::HasSubstr("davit/ocm, which"));
+  putSecret({"davit", "ocm"}, {{"ocmClientID", "half"}});
+  EXPECT_THAT(test::failure(clientFor("davit", "ocm")), testing::HasSubstr("has no OCM credentials"));
+  putSecret({"davit", "ocm"}, {{"ocmClientID", "team\r\n"}, {"ocmClientSecret", "y\n"}, {"ocmToken", "unused"}});
+  EXPECT_THAT(grantOf(test::must(clientFor("davit", "ocm"))), testing::HasSubstr("client_id=team&"));
+  EXPECT_EQ(clientFor("team", "ocm").error().reason, ocm::kLoginFailed);
+}
+
+TEST_F(OcmLogin, TheOperatorsSecretComesBeforeItsEnvironment) {
+  putSecret({"davit", "rosa-creds-secret"}, {{"ocmApiUrl", "https://api.stage.openshift.com"}});
+  const ocm::Client fromEnvironment = test::must(clientFor("davit"));
+  EXPECT_EQ(fromEnvironment.site().apiUrl, ocm::kProductionUrl);
+  EXPECT_THAT(grantOf(fromEnvironment), testing::HasSubstr("client_id=operator"));
+  putSecret({"davit", "rosa-creds-secret"}, {{"ocmToken", "offline"}});
+  EXPECT_THAT(grantOf(test::must(clientFor("davit"))), testing::HasSubstr("refresh_token=offline"));
+}
+
+TEST_F(OcmLogin, TheOperatorsCredentialsAreLentOnlyWhereAllowed) {
+  EXPECT_THAT(test::failure(clientFor("team")), testing::HasSubstr("--lend-credentials-to"));
+  objects.put(kControllerIdentity,
+              kube::makeObject(test::yaml("{metadata: {name: default}, spec: {allowedNamespaces: {list: [team]}}}")));
+  EXPECT_TRUE(clientFor("team"));
+  EXPECT_FALSE(clientFor("other"));
+  options.lendCredentialsTo = {"other"};
+  EXPECT_TRUE(clientFor("other"));
+  settings.mode = engine::Mode::Command;
+  EXPECT_TRUE(clientFor("any"));
+}
+
+TEST_F(OcmLogin, ASecretLeadsOnlyToRedHatOrWhereTheSettingsAllow) {
+  for (const char* key : {"ocmApiUrl", "ocmTokenUrl"}) {
+    for (const char* url : {"https://ocm.example.test", "http://localhost:8000", "https://api.openshift.com/x"}) {
+      putSecret({"team", "ocm"}, {{"ocmToken", "t"}, {key, url}});
+      options.allowedOcmUrls = {};
+      EXPECT_THAT(test::failure(clientFor("team", "ocm")), testing::HasSubstr("--allow-ocm-url")) << key << url;
+      options.allowedOcmUrls = {std::string(url) + "/"};
+      EXPECT_TRUE(clientFor("team", "ocm")) << key << url;
+    }
+  }
+  EXPECT_TRUE(transport.requests.empty());
+}
+
+TEST_F(OcmLogin, ASecretWithoutAUrlGoesWhereTheOperatorDoes) {
+  environment.variables.insert(
+      {{"OCM_API_URL", "https://ocm.example.test"}, {"OCM_TOKEN_URL", "https://sso.example.test"}});
+  putSecret({"team", "ocm"}, {{"ocmToken", "t"}});
+  EXPECT_EQ(test::must(clientFor("team", "ocm")).site().apiUrl, "https://ocm.example.test");
+  EXPECT_EQ(test::must(clientFor("team", "ocm")).site().tokenUrl, "https://sso.example.test");
+  EXPECT_THAT(test::failure(jumpAccountOf(test::must(clientFor("team", "ocm")))),
+              testing::HasSubstr("--ocm-jump-account"));
+  options.ocmJumpAccount = "111111111111";
+  EXPECT_EQ(test::must(jumpAccountOf(test::must(clientFor("team", "ocm")))), "111111111111");
+
+  putSecret({"team", "ocm"}, {{"ocmToken", "t"}, {"ocmApiUrl", "https://api.openshiftusgov.com"}});
+  const ocm::Site known = test::must(clientFor("team", "ocm")).site();
+  EXPECT_EQ(known.jumpAccount, "448648337690");
+  EXPECT_THAT(known.tokenUrl, testing::StartsWith("https://sso.openshiftusgov.com/"));
+}
+
+TEST_F(OcmLogin, ALoginLastsUntilItsSecretChanges) {
+  const OcmAccess access({settings, environment, clock, transport}, options);
+  for (const char* token : {"first", "first", "second"}) {
+    putSecret({"team", "ocm"}, {{"ocmToken", token}});
+    test::must(test::must(access.client(objects, subject("team", "ocm"))).get("/clusters"));
+  }
+  EXPECT_EQ(std::ranges::count(transport.requests, "POST", &http::Request::method), 2);
+}
+
+}  // namespace
+}  // namespace davit::access
