@@ -14,6 +14,7 @@ enum class Fault {
   Invalid,    ///< The input is wrong. Only an edit helps.
   Refused,    ///< Someone said no. It lasts until a person mends it, so retry slowly.
   Transient,  ///< Nothing happened, and a retry is likely to work.
+  Pending,    ///< As Transient, but expected, and it may last minutes: wait rather than give up.
   Uncertain,  ///< A write got no clear answer and may have taken effect. Look before sending it again.
   Stale,      ///< The world moved since we looked. Look again; there is nothing to report.
 };

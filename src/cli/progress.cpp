@@ -9,6 +9,7 @@ namespace davit::cli {
 Progress::Progress(const Clock& clock) : clock_(clock), start_(clock.monotonic()), paint_(Palette::of(STDERR_FILENO)) {}
 
 void Progress::step(const engine::Step& step, const Result<Json>& result) {
+  if (!result && result.error().fault == Fault::Pending) return;  // `waiting` tells of it.
   const std::lock_guard lock(mutex_);
   if (result) done_.add(step.action);
   say(stepHeading(step, paint_) + (result ? "" : paint_(Style::Red, " failed: " + result.error().message)));

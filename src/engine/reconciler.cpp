@@ -155,6 +155,10 @@ class Reconciler::Round {
   }
 
   void announceError(const Error& error, bool isNews) {
+    if (error.fault == Fault::Pending) {
+      if (isNews) log::info("waiting", fields({{"detail", error.message}}));
+      return;
+    }
     const bool isRace = error.fault == Fault::Stale;
     (isRace ? log::debug : log::error)("pass failed", fields({{"error", error.message}}));
     if (isNews && !isRace)

@@ -27,7 +27,7 @@ struct Runner {
   [[nodiscard]] bool hasFailed() const {
     if (!latest.error) return !latest.plan.conflicts.empty();
     return latest.error->fault == Fault::Invalid || latest.error->fault == Fault::Refused ||
-           failures >= kMaxFailuresInARow;
+           (failures >= kMaxFailuresInARow && latest.error->fault != Fault::Pending);
   }
 
   /// Unset if time alone will not move it.
