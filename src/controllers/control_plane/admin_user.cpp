@@ -161,7 +161,9 @@ Result<Json> requestToken(const Step& step, const engine::Services& services, Pa
       logInToCluster(services.transport, textAt(step.after, "server"), textAt(step.after, "user"), password);
   if (!token) {
     if (token.error().status == 401) passwords.noteRejected(clusterId, password);
-    return token.error();
+    Error error = token.error();
+    if (passwords.of(clusterId).sent == password) error.fault = Fault::Pending;
+    return error;
   }
   passwords.forget(clusterId);
   // Times are stored in whole seconds, so anything sooner than this could be due at once.

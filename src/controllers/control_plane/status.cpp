@@ -126,7 +126,7 @@ Status failureStatus(const kube::Object& object, const Error& error) {
     cause.reason = kDeletionFailed;
   } else if (error.reason == kKubeconfigFailed) {
     // The cluster itself is fine, and a first login is expected to take a few tries.
-    const bool expected = error.fault == Fault::Transient && error.status == 401;
+    const bool expected = error.fault == Fault::Pending;
     cause = {kKubeconfigReady, false, expected ? "LoggingIn" : kKubeconfigFailed, error.message,
              expected ? "Info" : "Error"};
   } else if (error.fault == Fault::Invalid && status.conditions.empty()) {
