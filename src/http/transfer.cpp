@@ -35,7 +35,8 @@ Result<> Transfer::prepare(const std::string& caFile) {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
     set(CURLOPT_POSTFIELDS, request_.body.c_str());
   }
-  appendTo(headers_, "Expect:");
+  // libcurl 7.88 would sign this header although it does not send it.
+  if (!request_.signature) appendTo(headers_, "Expect:");
   for (const auto& [name, value] : request_.headers) {
     if ((name + value).find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
       return invalid("the value for header {} holds a line break; remove it", printable(name));
