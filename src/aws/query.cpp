@@ -62,7 +62,8 @@ http::Request requestFor(const Channel& channel, const Call& call) {
   http::Request request{.method = "POST",
                         .url = channel.endpoint.url,
                         .headers = {{"Content-Type", "application/x-www-form-urlencoded; charset=utf-8"}},
-                        .body = http::encodeParameters(form)};
+                        // A space is a plus, as in AWS's SDKs.
+                        .body = replaceAll(http::encodeParameters(form), "%20", "+")};
   if (const Credentials* keys = channel.credentials) {
     request.signature = http::Signature{channel.endpoint.signingRegion, std::string(call.service.name),
                                         keys->accessKeyId, keys->secretAccessKey};
