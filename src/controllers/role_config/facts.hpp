@@ -17,7 +17,7 @@ struct Reported {
 
 struct LiveRole {
   aws::Role role;
-  // Read only for a role that we may touch, and the last two only for its deletion.
+  // Read only for a role that we may touch, and the last two only just before its deletion.
   Strings policyArns;
   Strings inlinePolicies;
   Strings instanceProfiles;

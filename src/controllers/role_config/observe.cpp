@@ -15,12 +15,7 @@ Result<std::optional<LiveRole>> readRole(const aws::IamReader& iam, const std::s
   if (!role) return std::nullopt;
   LiveRole live{*std::move(role)};
   if (!facts.mayTouch(live.role) || (facts.deletingSince && facts.owner.orphans)) return live;
-  std::vector<Task> reads{into(live.policyArns, [&] { return iam.attachedPolicyArns(name); })};
-  if (facts.deletingSince) {
-    reads.push_back(into(live.inlinePolicies, [&] { return iam.inlinePolicyNames(name); }));
-    reads.push_back(into(live.instanceProfiles, [&] { return iam.instanceProfileNames(name); }));
-  }
-  TRY(inParallel(reads));
+  live.policyArns = TRY(iam.attachedPolicyArns(name));
   return live;
 }
 

@@ -4,6 +4,7 @@
 #include "base/string_map.hpp"
 #include "base/text.hpp"
 #include "controllers/role_config/observe.hpp"
+#include "controllers/role_config/users.hpp"
 #include "ocm/clusters.hpp"
 
 namespace davit::role_config {
@@ -94,6 +95,17 @@ Result<> readUsers(const ocm::Reader& ocm, const kube::Objects& objects, const k
   return {};
 }
 
+Result<> readWhatBlocksDeleteRole(const aws::IamReader& iam, Facts& facts) {
+  std::vector<Task> reads;
+  for (auto& named : facts.roles) {
+    LiveRole& live = named.second;
+    if (!facts.mayTouch(live.role)) continue;
+    reads.push_back(into(live.inlinePolicies, [&] { return iam.inlinePolicyNames(live.role.name); }));
+    reads.push_back(into(live.instanceProfiles, [&] { return iam.instanceProfileNames(live.role.name); }));
+  }
+  return inParallel(reads);
+}
+
 }  // namespace
 
 Result<> observeForDeletion(const aws::IamReader& iam, const Result<ocm::Client>& ocm, const kube::Objects& objects,
@@ -118,7 +130,9 @@ Result<> observeForDeletion(const aws::IamReader& iam, const Result<ocm::Client>
     const bool isOurs = live != nullptr && facts.mayTouch(live->role);
     if (!isOurs && contains(trustedIssuers(role), facts.issuer)) facts.rolesTrustingIssuer.push_back(role.name);
   }
-  return readUsers(*ocm, objects, key, facts);
+  TRY(readUsers(*ocm, objects, key, facts));
+  // A cluster takes many minutes to go, and the passes that wait for it should be cheap.
+  return usersOf(facts).empty() ? readWhatBlocksDeleteRole(iam, facts) : Result<>();
 }
 
 }  // namespace davit::role_config

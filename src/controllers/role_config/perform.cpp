@@ -21,7 +21,7 @@ Result<> acceptOwnTry(const std::optional<Found>& found, const StringMap& tags) 
 
 }  // namespace
 
-Result<Json> Performer::perform(engine::Step step) const {
+Result<Json> Performer::perform(const engine::Step& step) const {
   if (step.action == engine::Action::Delete) {
     TRY(remove(step));
     return Json();
@@ -30,11 +30,8 @@ Result<Json> Performer::perform(engine::Step step) const {
     const ocm::OidcConfig config = TRY(ocm::createManagedOidcConfig(TRY(ocm_)));
     return Json(JsonObject{{"id", config.id}, {"issuerURL", config.issuerUrl}});
   }
-  if (textAt(member(at(step.after, "tags"), kOidcConfigTag)) == kPending) {
-    slot(step.after, "tags").get_object()[kOidcConfigTag] = pendingSince(clock_.now());
-  }
-  TRY(write(step));
-  return std::move(step.after);
+  TRY(write(withBookkeeping(step)));
+  return Json();
 }
 
 Result<> Performer::write(const engine::Step& step) const {

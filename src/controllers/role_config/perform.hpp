@@ -13,7 +13,7 @@ class Performer {
   Performer(const aws::Session& session, Result<ocm::Client> ocm, const Clock& clock)
       : reader_(session), writer_(session), ocm_(std::move(ocm)), clock_(clock) {}
 
-  [[nodiscard]] Result<Json> perform(engine::Step step) const;
+  [[nodiscard]] Result<Json> perform(const engine::Step& step) const;
 
  private:
   Result<> write(const engine::Step& step) const;

@@ -124,7 +124,12 @@ class Upkeep {
   [[nodiscard]] StringMap withConfig(StringMap tags) const {
     tags[kOidcConfigTag] = configId_;
     if (!issuer_.empty()) tags[kOidcIssuerTag] = "https://" + issuer_;
+    return tags;
+  }
+
+  [[nodiscard]] StringMap withOrphansAndTime(StringMap tags) const {
     putPossibleOrphans(tags, facts_.possibleOrphans);
+    if (tags[kOidcConfigTag] == kPending) tags[kOidcConfigTag] = pendingSince(now_);
     return tags;
   }
 
@@ -137,7 +142,10 @@ class Upkeep {
       tags = recordTags_ = facts_.config ? withConfig({}) : StringMap{{kOidcConfigTag, std::string(kPending)}};
     }
     for (const FixedField& fixed : fixedFields(facts_.spec)) tags[fixed.tag] = fixed.value;
-    return addRole(facts_.blueprints.front(), tags, {});
+    std::string id = addRole(facts_.blueprints.front(), tags, {});
+    if (!id.empty() && facts_.installer() == nullptr)
+      addBookkeeping(plan_.steps.back(), tags, withOrphansAndTime(tags));
+    return id;
   }
 
   /// Returns the last step that the users of the config must wait for.
@@ -145,22 +153,30 @@ class Upkeep {
     // Even during a conflict, a config that was just made must not be forgotten.
     if (repairsOnly_ && !(facts_.config && facts_.record().intent)) return {};
     if (!facts_.config) previous = add(createConfig(facts_.name), {previous, addIntent(previous)});
-    std::optional<engine::Step> step =
-        updateRecord(installerRoleName(facts_.spec), "OIDC config", recordTags_, withConfig(recordTags_));
-    if (step) step->recordsResult = true;
-    return add(std::move(step), {previous});
+    return addRecord("OIDC config", withConfig(recordTags_), previous);
   }
 
   /// OCM cannot tell one request from another, so the time of each is noted before it is sent.
   std::string addIntent(const std::string& previous) {
     const std::optional<TimePoint> intent = facts_.record().intent;
     if (facts_.installer() == nullptr || (intent && std::chrono::abs(now_ - *intent) < kIntentLifetime)) return {};
-    StringMap tags = recordTags_;
-    tags[kOidcConfigTag] = kPending;
-    putPossibleOrphans(tags, facts_.possibleOrphans);
-    const StringMap before = std::exchange(recordTags_, tags);
-    return add(updateRecord(installerRoleName(facts_.spec), "about to create an OIDC config", before, tags),
-               {previous});
+    recordTags_.erase(kOidcConfigTag);
+    return addRecord("about to create an OIDC config", laidOver({{kOidcConfigTag, std::string(kPending)}}, recordTags_),
+                     previous);
+  }
+
+  std::string addRecord(std::string_view purpose, const StringMap& tags, const std::string& previous) {
+    const std::string role = installerRoleName(facts_.spec);
+    const StringMap complete = withOrphansAndTime(tags);
+    std::optional<engine::Step> step = updateRecord(role, purpose, recordTags_, tags);
+    if (step) {
+      addBookkeeping(*step, tags, complete);
+      step->recordsResult = facts_.madeConfig;
+    } else {
+      step = updateRecord(role, "possible orphans", recordTags_, complete);
+    }
+    recordTags_ = complete;
+    return add(std::move(step), {previous});
   }
 
   void addProvider(const Strings& needs) {

@@ -16,7 +16,7 @@ inline constexpr const char* kOidcIssuerTag = "davit.dev/oidc-issuer";
 inline constexpr const char* kOidcTypeTag = "davit.dev/oidc-provider-type";
 inline constexpr const char* kOperatorPrefixTag = "davit.dev/operator-prefix";
 
-/// A plan says only this, so that it reads the same whenever it is made. The time is added as the tag is written.
+/// A plan prints only this, so that it reads the same whenever it is made.
 inline constexpr std::string_view kPending = "pending";
 std::string pendingSince(TimePoint time);
 

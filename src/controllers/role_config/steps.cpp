@@ -44,36 +44,36 @@ class Change {
   JsonObject after_;
 };
 
-void foldTags(const Step& step, const Json& result, StringMap& tags) {
+void foldTags(const Step& step, StringMap& tags) {
   for (const std::string& key : removedTags(step)) tags.erase(key);
-  for (const auto& [key, value] : stringMapAt(result, "tags")) tags[key] = value;
+  for (const auto& [key, value] : stringMapAt(step.after, "tags")) tags[key] = value;
 }
 
-void foldRole(const Step& step, const Json& result, Facts& facts) {
+void foldRole(const Step& step, Facts& facts) {
   LiveRole& live = facts.roles[step.name];
   aws::Role& role = live.role;
-  const JsonObject& fields = objectAt(result);
+  const JsonObject& fields = objectAt(step.after);
   if (step.action == Action::Create) {
     role.name = step.name;
-    role.path = textAt(result, "path");
+    role.path = textAt(step.after, "path");
     role.arn = facts.caller.iamArn("role" + role.path + role.name);
   }
-  if (fields.contains("trustPolicy")) role.trustPolicy = at(result, "trustPolicy");
-  if (fields.contains("permissionsBoundary")) role.permissionsBoundary = textAt(result, "permissionsBoundary");
-  if (fields.contains("attachedPolicies")) live.policyArns = stringsAt(result, "attachedPolicies");
-  foldTags(step, result, role.tags);
+  if (fields.contains("trustPolicy")) role.trustPolicy = at(step.after, "trustPolicy");
+  if (fields.contains("permissionsBoundary")) role.permissionsBoundary = textAt(step.after, "permissionsBoundary");
+  if (fields.contains("attachedPolicies")) live.policyArns = stringsAt(step.after, "attachedPolicies");
+  foldTags(step, role.tags);
 }
 
-void foldPolicy(const Step& step, const Json& result, aws::Policy& policy) {
+void foldPolicy(const Step& step, aws::Policy& policy) {
   policy.arn = step.name;
-  if (objectAt(result).contains("document")) policy.document = at(result, "document");
-  foldTags(step, result, policy.tags);
+  if (objectAt(step.after).contains("document")) policy.document = at(step.after, "document");
+  foldTags(step, policy.tags);
 }
 
-void foldProvider(const Step& step, const Json& result, Facts& facts) {
-  if (!facts.provider) facts.provider = aws::OidcProvider{step.name, textAt(result, "url")};
-  if (objectAt(result).contains("clientIDs")) facts.provider->clientIds = stringsAt(result, "clientIDs");
-  foldTags(step, result, facts.provider->tags);
+void foldProvider(const Step& step, Facts& facts) {
+  if (!facts.provider) facts.provider = aws::OidcProvider{step.name, textAt(step.after, "url")};
+  if (objectAt(step.after).contains("clientIDs")) facts.provider->clientIds = stringsAt(step.after, "clientIDs");
+  foldTags(step, facts.provider->tags);
 }
 
 void foldConfig(const Json& result, Facts& facts) {
@@ -176,6 +176,22 @@ std::optional<Step> updateRecord(const std::string& role, std::string_view purpo
   return step;
 }
 
+void addBookkeeping(Step& step, const StringMap& from, const StringMap& to) {
+  Change change;
+  change.compareTags(from, to);
+  if (const std::optional<Step> further = change.step(kRecordStep, step.name)) {
+    slot(step.address, "before") = further->before;
+    slot(step.address, "after") = further->after;
+  }
+}
+
+Step withBookkeeping(Step step) {
+  if (at(step.address, "after").is_null()) return step;
+  applyMergePatch(step.before, at(step.address, "before"));
+  applyMergePatch(step.after, at(step.address, "after"));
+  return step;
+}
+
 Strings removedTags(const Step& step) {
   Strings keys;
   for (const auto& tag : objectAt(step.before, "tags")) {
@@ -190,12 +206,13 @@ Strings onlyIn(const Json& one, const Json& other, std::string_view field) {
   return items;
 }
 
-void fold(const Step& step, const Json& result, Facts& facts) {
+void fold(const Step& planned, const Json& result, Facts& facts) {
+  const Step step = withBookkeeping(planned);
   if (step.action == Action::Delete) return foldDeletion(step, facts);
-  if (step.type == kRoleStep) foldRole(step, result, facts);
-  if (step.type == kRecordStep) foldTags(step, result, facts.roles[textAt(step.address, "role")].role.tags);
-  if (step.type == kPolicyStep) foldPolicy(step, result, facts.policies[step.name].policy);
-  if (step.type == kProviderStep) foldProvider(step, result, facts);
+  if (step.type == kRoleStep) foldRole(step, facts);
+  if (step.type == kRecordStep) foldTags(step, facts.roles[textAt(step.address, "role")].role.tags);
+  if (step.type == kPolicyStep) foldPolicy(step, facts.policies[step.name].policy);
+  if (step.type == kProviderStep) foldProvider(step, facts);
   if (step.type == kConfigStep) foldConfig(result, facts);
 }
 

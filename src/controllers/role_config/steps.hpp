@@ -35,12 +35,19 @@ engine::Step deleteConfig(const ocm::OidcConfig& config);
 std::optional<engine::Step> updateRecord(const std::string& role, std::string_view purpose, const StringMap& from,
                                          const StringMap& to);
 
+/// Has the step also change tags from `from` to `to`, without saying so in `before` and `after`. This is for the time
+/// of an intent and the list of possible orphans: they depend on when a plan is made, and must not make it differ from
+/// the plan that was approved.
+void addBookkeeping(engine::Step& step, const StringMap& from, const StringMap& to);
+/// The step as it is performed and folded.
+engine::Step withBookkeeping(engine::Step step);
+
 /// The tags that a step removes. Those that it sets are in `after`.
 Strings removedTags(const engine::Step& step);
 /// The items of the list `field` that `one` has and `other` lacks.
 Strings onlyIn(const Json& one, const Json& other, std::string_view field);
 
-/// `result` is the step's `after` as it was sent, with what the server chose.
+/// `result` is null but for a new OIDC config, of which it has the `id` and the `issuerURL`.
 void fold(const engine::Step& step, const Json& result, Facts& facts);
 
 }  // namespace davit::role_config
