@@ -1,0 +1,154 @@
+#include "world.hpp"
+
+namespace davit::role_config {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+using UpkeepTest = World;
+
+constexpr const char* kOwner = "davit.dev/owner";
+
+TEST_F(UpkeepTest, TheFirstPlanHoldsEveryStepAndPredictsTheStatus) {
+  useSharedVpc();
+  const engine::Plan approved = plan();
+  now += 1h;
+  const std::vector<engine::Step> taken = settle();
+  EXPECT_EQ(taken.size(), approved.steps.size());
+  expectAllApproved(taken, approved);
+  EXPECT_EQ(approved.finalizer, engine::Finalizer::Hold);
+  EXPECT_EQ(approved.status.conditions.at(0).status, false);
+  EXPECT_EQ(plan().status.conditions.at(0).status, true);
+  EXPECT_TRUE(engine::fulfils(plan().status.fields, approved.predicted->fields));
+}
+
+TEST_F(UpkeepTest, TheIntentIsStoredBeforeTheConfigAndItsIdBeforeAnythingTrustsIt) {
+  settle(kConfigStep);
+  EXPECT_EQ(facts.record().intent, now);
+  settle(kRecordStep);
+  EXPECT_EQ(facts.roles.size(), 3);
+  EXPECT_FALSE(facts.provider);
+  EXPECT_EQ(plan().status.fields.at("oidcID"), "made");
+  settle();
+  EXPECT_EQ(facts.record().configId, "made");
+}
+
+TEST_F(UpkeepTest, AnIntentIsWrittenAgainOnlyOnceItIsOld) {
+  settle(kConfigStep);
+  now += kIntentLifetime - 1s;
+  EXPECT_THAT(settle(kConfigStep), IsEmpty());
+  now += 1s;
+  facts.possibleOrphans = {"lost"};
+  EXPECT_EQ(settle(kConfigStep).size(), 1);
+  EXPECT_EQ(facts.record().intent, now);
+  EXPECT_THAT(facts.record().possibleOrphans, ElementsAre("lost"));
+}
+
+TEST_F(UpkeepTest, AnOrphanFoundAfterApprovalIsRecordedWithinTheApprovedPlan) {
+  const engine::Plan approved = plan();
+  settle(kConfigStep);
+  facts.possibleOrphans = {"lost"};
+  expectAllApproved(settle(), approved);
+  EXPECT_THAT(facts.record().possibleOrphans, ElementsAre("lost"));
+  EXPECT_THAT(plan().status.conditions.back().message, HasSubstr("lost"));
+
+  facts.possibleOrphans.clear();
+  settle();
+  EXPECT_THAT(facts.record().possibleOrphans, IsEmpty());
+}
+
+TEST_F(UpkeepTest, ARepairHoldsOnlyWhatDiffers) {
+  settle();
+  tagsOf(kWorker)["red-hat-managed"] = "false";
+  tagsOf(kWorker)["team"] = "theirs";
+  facts.roles.at(kWorker).role.permissionsBoundary = "edge";
+  facts.provider->clientIds = {"openshift", "stranger"};
+  const std::vector<engine::Step> steps = plan().steps;
+  ASSERT_EQ(steps.size(), 2);
+  EXPECT_THAT(onlyIn(steps[0].after, steps[0].before, "clientIDs"), ElementsAre("sts.amazonaws.com"));
+  EXPECT_THAT(onlyIn(steps[0].before, steps[0].after, "clientIDs"), ElementsAre("stranger"));
+  EXPECT_EQ(steps[1].before, test::yaml("{permissionsBoundary: edge, tags: {red-hat-managed: 'false'}}"));
+  EXPECT_EQ(steps[1].after, test::yaml("{permissionsBoundary: null, tags: {red-hat-managed: 'true'}}"));
+}
+
+TEST_F(UpkeepTest, AConflictStopsCreationButNotTheRepairOfWhatIsOurs) {
+  settle();
+  tagsOf(kWorker)[kOwner] = "fleet/other/roles";
+  facts.roles.at(kKms).role.trustPolicy = JsonObject();
+  facts.provider.reset();
+  EXPECT_THAT(plan().conflicts, ElementsAre(HasSubstr("belongs to fleet/other/roles")));
+  EXPECT_THAT(idsOf(plan().steps), ElementsAre(std::string("update aws.iam.role ") + kKms));
+  EXPECT_EQ(textAt(plan().status.fields.at("accountRolesRef"), "workerRoleARN"), "");
+}
+
+TEST_F(UpkeepTest, TheStatusClaimsOnlyARoleThatWasMadeForRosa) {
+  settle();
+  tagsOf(kWorker).erase(kOwner);
+  facts.reported.roleArns = {facts.roles.at(kWorker).role.arn};
+  EXPECT_THAT(plan().conflicts, IsEmpty());
+  tagsOf(kWorker).erase("rosa_managed_policies");
+  EXPECT_THAT(plan().conflicts, ElementsAre(HasSubstr("davit did not make it")));
+}
+
+TEST_F(UpkeepTest, AnAdoptionThatIsHeldUpClaimsNothing) {
+  settle();
+  facts.madeConfig = false;
+  for (auto& [name, live] : facts.roles)
+    std::erase_if(live.role.tags, [](const auto& tag) { return tag.first.starts_with("davit"); });
+  facts.owner.adoption = engine::Owner::Adoption::Allowed;
+  facts.roles.at(kWorker).role.path = "/elsewhere/";
+  const engine::Plan held = plan();
+  EXPECT_THAT(held.conflicts, ElementsAre(HasSubstr("has the path /elsewhere/")));
+  EXPECT_EQ(Json(held.status.fields), test::yaml("{accountRolesRef: null, operatorRolesRef: null}"));
+}
+
+TEST_F(UpkeepTest, ARoleWiredToAnotherIssuerIsRewiredUnlessAClusterReliesOnThat) {
+  settle();
+  aws::Role& role = facts.roles.at(kKms).role;
+  role.trustPolicy = test::json(replaceAll(toJson(role.trustPolicy), "/made", "/other"));
+  facts.clusters = {{"broken", "https://oidc.test/made", {role.arn}}};
+  EXPECT_EQ(plan().steps.size(), 1);
+  facts.clusters = {{"working", "https://oidc.test/other", {role.arn}}};
+  EXPECT_THAT(plan().steps, IsEmpty());
+  EXPECT_THAT(plan().conflicts, ElementsAre(HasSubstr("serves cluster working")));
+}
+
+TEST_F(UpkeepTest, AConfigThatOcmLacksIsNotReplaced) {
+  settle();
+  facts.config.reset();
+  EXPECT_THAT(plan().steps, IsEmpty());
+  EXPECT_THAT(plan().conflicts, ElementsAre(HasSubstr("OCM no longer has OIDC config made")));
+}
+
+TEST_F(UpkeepTest, FixedFieldsAreCheckedAgainstTheRecord) {
+  settle();
+  facts.spec.accountRoleConfig.trustPolicyExternalID = "added";
+  EXPECT_THAT(plan().conflicts, ElementsAre(HasSubstr("trustPolicyExternalID has changed")));
+  EXPECT_THAT(plan().steps, IsEmpty());
+  EXPECT_THAT(plan().status.fields, IsEmpty());
+}
+
+TEST_F(UpkeepTest, SomeoneElsesSharedPolicyIsUsedOnlyIfItSaysTheSame) {
+  useSharedVpc();
+  settle();
+  dnsPolicy().policy.tags.erase(kOwner);
+  EXPECT_THAT(plan().steps, IsEmpty());
+  EXPECT_THAT(plan().conflicts, IsEmpty());
+  facts.spec.accountRoleConfig.sharedVPCConfig.routeRoleARN = "arn:aws:iam::333333333333:role/dns";
+  EXPECT_THAT(plan().conflicts, ElementsAre(HasSubstr("dns-assume-role")));
+}
+
+TEST_F(UpkeepTest, OurSharedPolicyIsNotPointedElsewhereWhileOthersUseIt) {
+  useSharedVpc();
+  settle();
+  facts.spec.accountRoleConfig.sharedVPCConfig.routeRoleARN = "arn:aws:iam::333333333333:role/dns";
+  EXPECT_EQ(plan().steps.size(), 1);
+  dnsPolicy().policy.attachments = 1;
+  EXPECT_THAT(plan().steps, IsEmpty());
+  EXPECT_EQ(plan().conflicts.size(), 1);
+}
+
+}  // namespace
+}  // namespace davit::role_config
