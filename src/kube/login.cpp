@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "http/proxy.hpp"
 
 namespace davit::kube {
 namespace {
@@ -64,12 +65,14 @@ bool Login::discard(const std::shared_ptr<const Credentials>& rejected) {
 }
 
 Result<> Login::refresh() {
+  // Not left to libcurl, which would hold NO_PROXY against tls-server-name instead of the server's own name.
+  const std::string usualProxy = http::proxyFor(TRY(http::parseUrl(access_.server)), environment_);
   http::Route route{.caBundle = TRY(contentOf(access_.ca)),
                     .clientCertificate = TRY(contentOf(access_.certificate)),
                     .clientKey = TRY(contentOf(access_.key)),
                     .serverName = access_.serverName,
                     .insecure = access_.insecure,
-                    .proxy = access_.proxy};
+                    .proxy = access_.proxy.value_or(usualProxy)};
   std::string token = TRY(contentOf(access_.token));
   TimePoint until = clock_.now() + kRereadPeriod;
   if (access_.exec) {
