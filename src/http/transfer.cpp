@@ -161,6 +161,9 @@ Error Transfer::failure(CURLcode code) const {
   curl_easy_getinfo(handle(), CURLINFO_OS_ERRNO, &systemCode);
   if (code == CURLE_COULDNT_CONNECT && systemCode != 0)
     cause = std::generic_category().message(static_cast<int>(systemCode));
+  long proxyStatus = 0;
+  curl_easy_getinfo(handle(), CURLINFO_HTTP_CONNECTCODE, &proxyStatus);
+  if (proxyStatus >= 300) cause = fmt::format("the proxy answered with status {}", proxyStatus);
   if (code == CURLE_ABORTED_BY_CALLBACK) cause = "the connection was closed";
   if (code == CURLE_WRITE_ERROR)
     cause = fmt::format("the reply is larger than the limit of {} MiB", kMaxReplySize >> 20);
