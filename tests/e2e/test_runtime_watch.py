@@ -1,0 +1,104 @@
+"""davit sees every object and every change, whatever happens to its lists and watches."""
+
+import pytest
+
+from harness import condition, consistently, eventually, role_config
+from harness.relay import EXPIRED
+from harness.runtime import KIND, PLURAL, assert_working, is_untouched, paused, simple_kubeconfig, wait_noticed
+from sandbox import definitions
+from sandbox.kube import Kube
+from sandbox.web import Response
+
+WATCH_FILTER = "cluster.x-k8s.io/watch-filter"
+
+
+@pytest.fixture
+def relayed(sandbox, relay, operator, tmp_path):
+    """Starts an operator that reaches the API server through the relay."""
+    return lambda: operator(
+        "--kubeconfig", simple_kubeconfig(tmp_path / "config", sandbox.kubernetes, server=relay.url)
+    )
+
+
+def test_a_long_list_is_paged_and_begun_again_if_it_expires(kube, relay, relayed):
+    def expire_once(request):
+        if "continue" not in request.query:
+            return None
+        relay.intercept = lambda _: None
+        return Response.json(410, EXPIRED)
+
+    for index in range(505):
+        kube.create(paused(f"many-{index:03}"))
+    relay.intercept = expire_once
+    relayed()
+    wait_noticed(kube, "many-504")
+    eventually(lambda: all(condition(each, "Paused") for each in kube.list(KIND)), "all to be noticed")
+    pages = [(each.query.get("limit"), "continue" in each.query) for each in relay.lists(PLURAL)]
+    assert pages == [("500", False), ("500", True)] * 2
+
+
+def test_a_cut_watch_resumes_where_it_was_with_no_new_list(kube, relay, relayed):
+    relayed()
+    assert_working(kube)
+    eventually(lambda: relay.watching(PLURAL))
+    relay.mute(PLURAL)
+    kube.apply(paused("missed"))
+    relay.cut(PLURAL)
+    wait_noticed(kube, "missed")
+    assert len(relay.lists(PLURAL)) == 1
+
+
+def test_an_expired_watch_leads_to_a_list_that_finds_what_was_missed(kube, relay, relayed):
+    relayed()
+    assert_working(kube, "replaced")
+    eventually(lambda: relay.watching(PLURAL))
+    relay.mute(PLURAL)
+    kube.delete(KIND, "replaced")
+    kube.apply_all([paused("replaced"), paused("missed")])
+    relay.expire(PLURAL)
+    wait_noticed(kube, "missed")
+    wait_noticed(kube, "replaced")
+    assert len(relay.lists(PLURAL)) == 2
+    assert_working(kube, "later")
+
+
+def test_a_controller_waits_for_its_crd(sandbox, kube, operator):
+    name = f"{PLURAL}.infrastructure.cluster.x-k8s.io"
+    kube.delete("CustomResourceDefinition", name)
+    try:
+        kube.wait_gone("CustomResourceDefinition", name)
+        running = operator()
+        running.wait_for_log(f"waiting for the CRD to be installed resource={PLURAL}")
+        assert running.running
+    finally:
+        definitions.install(Kube(kube.api), [sandbox.kubernetes.crds[name]])
+    assert_working(kube)
+
+
+def test_namespace_and_watch_filter_narrow_what_davit_touches(kube, operator):
+    other = kube.create_namespace(f"{kube.namespace}-other")
+    blue = {WATCH_FILTER: "blue"}
+    kube.apply(paused("elsewhere", namespace=other, labels=blue))
+    kube.apply_all([paused("green", labels={WATCH_FILTER: "green"}), paused("plain"), paused("blue", labels=blue)])
+    narrow = operator("--watch-filter", "blue")
+    wait_noticed(kube, "blue")
+    kube.patch(KIND, "green", {"metadata": {"labels": blue}})
+    wait_noticed(kube, "green")
+    assert is_untouched(kube, "plain")
+    assert is_untouched(kube, "elsewhere", other)
+
+    narrow.kill()
+    operator(namespace=None)
+    wait_noticed(kube, "plain")
+    wait_noticed(kube, "elsewhere", other)
+
+
+def test_each_sync_period_brings_a_look_and_no_write(kube, operator, traffic, audit):
+    kube.apply(role_config())
+    operator("--sync-period", "300ms")
+    ready = kube.wait_for(KIND, "roles", "Ready")
+    traffic.clear()
+    eventually(lambda: len(traffic.calls("iam", "GetRole", "Installer")) >= 2, "two more looks")
+    audit.clear()
+    consistently(lambda: not traffic.writes() and not audit.writes(), "no write")
+    assert kube.get(KIND, "roles") == ready
