@@ -1,7 +1,7 @@
 """ROSARoleConfigs from creation to Ready, with 100 ms added to each AWS, OCM and SSO request.
 
-Each run has a new `davit run` with default settings, and empty clouds. The clock starts at the first create, and takes
-in davit's logins. CPU time leaves out the start of the process.
+Each run has a new `davit run`, and empty clouds. The clock starts at the first create, and takes in davit's logins.
+CPU time leaves out the start of the process.
 """
 
 import time
@@ -19,17 +19,24 @@ KIND = "ROSARoleConfig"
 DELAY = 0.1
 TIMEOUT = 300
 
+# How many objects, and davit's flags. All are in one AWS account, so davit's own rate limit sets the pace of 20.
+CASES: dict[str, tuple[int, list[str]]] = {
+    "1": (1, []),
+    "20 at once": (20, []),
+    "20 at once, rate limit lifted": (20, ["--aws-rate-limit", "10000"]),
+}
+
 
 def run(sandbox: Sandbox, runs: int) -> None:
-    cases = {f"{count} at once": [_measure(sandbox, count) for _ in range(runs)] for count in (1, 20)}
-    print_table("ROSARoleConfigs", cases)
+    results = {name: [_measure(sandbox, *case) for _ in range(runs)] for name, case in CASES.items()}
+    print_table("ROSARoleConfigs", results)
 
 
-def _measure(sandbox: Sandbox, count: int) -> Figures:
+def _measure(sandbox: Sandbox, count: int, flags: list[str]) -> Figures:
     kube = Kube(sandbox.kubernetes.api)
     sandbox.reset()
     sandbox.aws.warm_up()
-    with Operator([], sandbox.environment(), sandbox.directory / "davit.log") as operator:
+    with Operator(flags, sandbox.environment(), sandbox.directory / "davit.log") as operator:
         _wait_until_working(kube)
         sandbox.traffic.delay = DELAY
         cpu_before, start = cpu_seconds(operator.process.pid), time.monotonic()

@@ -1,6 +1,7 @@
 """The quickstart from plan to deletion."""
 
 import json
+import re
 import signal
 from collections.abc import Iterator
 
@@ -50,14 +51,19 @@ def show(stage: Stage) -> None:
 def preview(stage: Stage) -> None:
     stage.heading("ROSA: see what a manifest would do, before anything exists")
     stage.sandbox.traffic.clear()
-    stage.run("davit", "plan", "-f", QUICKSTART, "--detailed-exitcode", status=CHANGES)
+    plan = stage.run("davit", "plan", "-f", QUICKSTART, "--detailed-exitcode", status=CHANGES, capture=True)
+    heading, first_step, rest = plan.split("\n\n", 2)
+    print(heading, first_step, "  (From here on, the demo leaves out each step's fields.)\n", sep="\n\n")
+    print(re.sub(r"\n {6}.*|\n(?=\n {2}\S)", "", rest), end="", flush=True)
     assert not stage.sandbox.traffic.writes(), "plan made a write"
 
 
 def create(stage: Stage, iam: Iam) -> None:
     def ready() -> bool:
         cluster = stage.kube.get("ROSAControlPlane", NAME)
-        return bool(cluster["status"]["ready"] and stage.kube.find("Secret", KUBECONFIG))
+        status = cluster["status"]
+        is_current = status.get("observedGeneration") in (None, cluster["metadata"]["generation"])
+        return bool(status["ready"] and status["initialized"] and is_current)
 
     stage.run("kubectl", "apply", "-f", QUICKSTART)
     stage.follow(lambda: _news(stage), ready, "the cluster and its kubeconfig")

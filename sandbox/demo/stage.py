@@ -31,13 +31,20 @@ class Stage:
     def say(self, text: str) -> None:
         print(textwrap.fill(text, 100), flush=True)
 
-    def run(self, *command: str, status: int = 0) -> None:
-        """Shows a command, and runs it from the project's root with its output on our own."""
+    def run(self, *command: str, status: int = 0, capture: bool = False) -> str:
+        """Shows a command, and runs it from the project's root. Its output is shown too or, with capture, returned."""
         self._prompt(shlex.join(command))
         done = subprocess.run(
-            command, env=self.sandbox.environment(), cwd=ROOT, stdin=subprocess.DEVNULL, timeout=2 * DEADLINE
+            command,
+            env=self.sandbox.environment(),
+            cwd=ROOT,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE if capture else None,
+            text=True,
+            timeout=2 * DEADLINE,
         )
         assert done.returncode == status, f"{command[0]} exited with {done.returncode}, not {status}"
+        return done.stdout or ""
 
     def operator(self, *flags: str) -> Operator:
         """Starts `davit run`. Use it in a `with` block, whose end stops it."""
