@@ -1,0 +1,69 @@
+#pragma once
+
+#include "gcp/api.hpp"
+#include "gcp/policy.hpp"
+
+namespace davit::gcp {
+
+/// A workload identity pool, a provider or a service account. Fields that its kind lacks are empty.
+struct Resource {
+  struct Oidc {
+    std::string issuerUri;
+    Strings allowedAudiences;
+    std::string jwksJson;
+  };
+
+  std::string displayName;
+  std::string description;
+  bool disabled = false;
+  std::string state;
+  StringMap attributeMapping;
+  std::string attributeCondition;
+  Oidc oidc;
+
+  /// Pools and providers linger so for 30 days. Their names stay taken, and they can be restored.
+  [[nodiscard]] bool isDeleted() const { return state == "DELETED"; }
+};
+
+/// Reads IAM, and cannot change it. Any thread may call.
+class IamReader {
+ public:
+  explicit IamReader(Api& api) : api_(api) {}
+
+  [[nodiscard]] Result<std::string> projectNumber(const Name& project) const;
+  /// Only a 404 means that there is none.
+  [[nodiscard]] Result<std::optional<Resource>> find(const Name& name) const;
+  /// Of a project or a service account.
+  [[nodiscard]] Result<Policy> policy(const Name& name) const;
+
+ private:
+  Api& api_;
+};
+
+/// Changes IAM, and returns once the change is complete. `fields` are as in Google's API. Any thread may call.
+class IamWriter {
+ public:
+  explicit IamWriter(Api& api) : api_(api) {}
+
+  /// Stale if the name turns out to be taken.
+  Result<> create(const Name& name, const Json& fields) const;
+  /// Sets these fields and no others. `state: ACTIVE` restores what is deleted.
+  Result<> update(const Name& name, const Json& fields) const;
+  /// Succeeds if it is already gone.
+  Result<> remove(const Name& name) const;
+
+  // Both start over when another writer came between, and wait for Google to learn of new accounts. `isNew` says that
+  // the resource itself was only just made, so that a refusal may merely mean "not yet".
+  Result<> grant(const Name& name, const Grants& grants, bool isNew) const;
+  Result<> revoke(const Name& name, const Grants& grants) const;
+
+ private:
+  Result<> write(std::string method, const Name& name, std::string suffix, Json body) const;
+  Result<> finish(Json operation) const;
+  Result<> awaitVisible(const Name& name) const;
+  Result<> editPolicy(const Name& name, const std::function<bool(Policy&)>& edit, bool isNew) const;
+
+  Api& api_;
+};
+
+}  // namespace davit::gcp
