@@ -14,7 +14,9 @@ Command migrateCommand();
 Command validateCommand();
 Command initCommand();
 Command initRosaCommand();
+Command initGcpCommand();
 Command convertCommand();
+Command tokenMinterCommand();
 /// `root` must outlive it.
 Command completionCommand(const Command& root);
 

@@ -6,7 +6,7 @@ Command initCommand() {
   return {.name = "init",
           .summary = "Print a commented manifest to start from",
           .examples = "davit init rosa --name prod --region eu-west-1 > cluster.yaml",
-          .subcommands = {initRosaCommand()}};
+          .subcommands = {initRosaCommand(), initGcpCommand()}};
 }
 
 }  // namespace davit::cli

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/family.hpp"
+
+namespace davit::cli {
+
+Family gcpCcmFamily();
+
+}  // namespace davit::cli

@@ -1,0 +1,72 @@
+#include "controllers/hosted_cluster/spec.hpp"
+
+#include "base/text.hpp"
+#include "engine/ownership.hpp"
+#include "http/url.hpp"
+#include "hypershift/kinds.hpp"
+
+namespace davit::hosted_cluster {
+namespace {
+
+void checkNames(const kube::Object& cluster, Problems& problems) {
+  if (const std::string space = hypershift::controlPlaneNamespace(cluster.key()); space.size() > 63) {
+    problems.push_back({"metadata.name", fmt::format("makes the control plane namespace {} longer than 63 characters; "
+                                                     "choose a shorter name",
+                                                     space)});
+  }
+  if (at(cluster.json(), "spec.infraID") == "") problems.push_back({"spec.infraID", "must not be empty"});
+  if (const auto owner = engine::Owner::of(cluster, {}); !owner) {
+    problems.push_back({hypershift::annotationPath(engine::kDeletionPolicyAnnotation), "must be delete or orphan"});
+  }
+}
+
+void readIam(const kube::Object& cluster, Spec& spec) {
+  const std::string answer = lowerCase(cluster.annotation(kManageIamAnnotation).value_or("false"));
+  spec.managesIam = answer != "false";
+  if (!spec.managesIam) return;
+  if (answer != "true") {
+    spec.iamProblems.push_back({hypershift::annotationPath(kManageIamAnnotation), R"(must be "true" or "false")"});
+  }
+  if (const auto jwks = cluster.annotation(kJwksAnnotation)) {
+    spec.jwks = trim(*jwks);
+    const std::string flaw = checkJwks(spec.jwks);
+    if (!flaw.empty()) spec.iamProblems.push_back({hypershift::annotationPath(kJwksAnnotation), flaw});
+  }
+
+  constexpr std::string_view kSchemaDefault = "https://kubernetes.default.svc";
+  spec.issuer = textAt(cluster.json(), "spec.issuerURL");
+  if (spec.issuer.empty()) spec.issuer = kSchemaDefault;
+  if (!spec.issuer.starts_with("https://") || !http::parseUrl(spec.issuer)) {
+    spec.iamProblems.push_back({"spec.issuerURL", "must be an https URL"});
+  } else if (spec.issuer == kSchemaDefault && spec.jwks.empty()) {
+    spec.iamProblems.push_back(
+        {"spec.issuerURL",
+         fmt::format("must be a URL that Google can reach, unless the annotation {} gives the keys", kJwksAnnotation)});
+  }
+}
+
+}  // namespace
+
+Spec Spec::of(const kube::Object& cluster) {
+  Spec spec{.hasBlock = at(cluster.json(), hypershift::kGcpPath).is_object()};
+  spec.project = hypershift::readGcpPlacement(cluster, spec.problems).project;
+  spec.identity = hypershift::readGcpIdentity(cluster, spec.problems);
+  checkNames(cluster, spec.problems);
+  readIam(cluster, spec);
+  return spec;
+}
+
+Problems Spec::allProblems() const {
+  Problems all = problems;
+  all.insert(all.end(), iamProblems.begin(), iamProblems.end());
+  return all;
+}
+
+std::string checkJwks(std::string_view text) {
+  const Json set = parseJson(text).value_or(nullptr);
+  if (arrayAt(set, "keys").empty()) return R"(must be a JSON Web Key Set: {"keys": [...]})";
+  const auto isPrivate = [](const Json& key) { return objectAt(key).contains("d") || objectAt(key).contains("k"); };
+  return std::ranges::any_of(arrayAt(set, "keys"), isPrivate) ? "holds a private key; give the public keys alone" : "";
+}
+
+}  // namespace davit::hosted_cluster

@@ -1,0 +1,1 @@
+davit_folder(hosted_control_plane hypershift)
