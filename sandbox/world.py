@@ -14,6 +14,7 @@ from typing import NoReturn, Protocol, Self
 from sandbox import ROOT, SandboxError
 from sandbox.aws import Aws
 from sandbox.control import control
+from sandbox.gcp import Gcp
 from sandbox.kubernetes import OPERATOR_NAMESPACE, Kubernetes
 from sandbox.ocm import Ocm
 from sandbox.proxy import Proxy
@@ -55,7 +56,8 @@ class Sandbox:
 
         self.aws = Aws(self._stack, self.traffic)
         self.ocm = Ocm(self._stack, self.traffic, self.proxy)
-        self._clouds: list[Cloud] = [self.aws, self.ocm]
+        self.gcp = Gcp(self._stack, self.traffic, self.directory)
+        self._clouds: list[Cloud] = [self.aws, self.ocm, self.gcp]
 
     def __enter__(self) -> Self:
         return self

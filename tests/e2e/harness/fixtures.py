@@ -14,6 +14,7 @@ import yaml
 from harness.relay import Relay
 from sandbox import definitions
 from sandbox.davit import Operator, binary
+from sandbox.hosted import Hosted
 from sandbox.iam import Iam
 from sandbox.kube import Kube
 from sandbox.manifests import merged
@@ -65,6 +66,11 @@ def ocm(world):
 
 
 @pytest.fixture
+def gcp(world):
+    return world.gcp
+
+
+@pytest.fixture
 def kube(sandbox):
     """A client whose default namespace is new."""
     client = Kube(sandbox.kubernetes.api, f"test-{next(_serial)}")
@@ -76,6 +82,20 @@ def kube(sandbox):
 @pytest.fixture
 def namespace(kube):
     return kube.namespace
+
+
+@pytest.fixture
+def egret(kube):
+    """A hosted cluster's names, in the test's namespace, with its control plane namespace made."""
+    hosted = Hosted(kube.namespace)
+    hosted.create_home(kube)
+    return hosted
+
+
+@pytest.fixture
+def gcp_ccm(operator):
+    """Starts the operator for all namespaces, since a hosted cluster spans two."""
+    return lambda *flags, **options: operator("--controllers", "gcp-ccm", *flags, namespace=None, **options)
 
 
 @pytest.fixture

@@ -1,0 +1,201 @@
+"""Google IAM for a HostedCluster, against the simulator: from the command line, and then under the operator."""
+
+import json
+
+import pytest
+import yaml
+
+from harness import condition, eventually
+from sandbox.gcp import PROJECT, PROJECT_NUMBER
+from sandbox.gcp.auth import SUBJECT_TOKEN
+from sandbox.hosted import EXAMPLE, Hosted
+
+EGRET = Hosted()
+POOL = f"principal://iam.googleapis.com/projects/{PROJECT_NUMBER}/locations/global/workloadIdentityPools/egret-4f7c-wi-pool"
+OWNER_ALONE = [{"role": "roles/owner", "members": ["user:owner@example.com"]}]
+PLACE = [
+    *("--project", PROJECT, "--region", "us-east1", "--network", "vpc", "--private-service-connect-subnet", "psc"),
+    *("--workload-identity-project-number", PROJECT_NUMBER),
+]
+
+
+@pytest.fixture
+def project(gcp):
+    return gcp.projects[PROJECT]
+
+
+@pytest.fixture
+def apply(davit):
+    return lambda path=EXAMPLE, **options: davit("apply", "--yes", "-f", path, **options)
+
+
+def account(suffix):
+    return f"projects/{PROJECT}/serviceAccounts/{EGRET.email(suffix)}"
+
+
+def rights(project):
+    """The project's roles of each account, and who may act as it."""
+    return {
+        email: (
+            {each["role"] for each in project.policy.bindings if f"serviceAccount:{email}" in each["members"]},
+            found.policy.members("roles/iam.workloadIdentityUser"),
+        )
+        for email, found in project.accounts.items()
+    }
+
+
+def test_plan_apply_and_destroy_need_no_cluster(davit, apply, gcp, project, traffic):
+    plan = davit("plan", "-f", EXAMPLE, "--detailed-exitcode", status=2).stdout
+    assert "roles/compute.loadBalancerAdmin" in plan and "gcp-cloud-config" in plan
+    assert not traffic.writes()
+
+    apply()
+    assert len(project.accounts) == 6
+    assert rights(project)[EGRET.email("cloud-controller")] == (
+        {"roles/compute.loadBalancerAdmin", "roles/compute.securityAdmin", "roles/compute.viewer"},
+        {f"{POOL}/subject/system:serviceaccount:kube-system:cloud-controller-manager"},
+    )
+    provider = gcp.call("GET", EGRET.provider)
+    assert provider["oidc"] == {"issuerUri": "https://oidc.example.com/egret-4f7c", "allowedAudiences": ["openshift"]}
+    assert provider["attributeMapping"] == {"google.subject": "assertion.sub"}
+
+    traffic.clear()
+    apply()
+    assert not traffic.writes()
+
+    davit("destroy", "--yes", "-f", EXAMPLE)
+    assert not project.accounts and project.policy.bindings == OWNER_ALONE
+    assert {each["state"] for each in project.federation.values()} == {"DELETED"}
+
+    apply()  # The names stay taken for 30 days.
+    assert {each["state"] for each in project.federation.values()} == {"ACTIVE"}
+
+
+def test_drift_is_repaired_and_the_bindings_of_others_are_kept(davit, apply, gcp, project):
+    project.policy.bind("roles/compute.viewer", "user:auditor@example.com")
+    project.policy.bind("roles/storage.admin", "user:oncall@example.com", {"title": "nights", "expression": "true"})
+    theirs = json.loads(json.dumps(project.policy.bindings))
+    apply()
+    declared, provider = rights(project), gcp.call("GET", EGRET.provider)
+
+    widened = {"attributeMapping": {"google.subject": "'x'"}, "oidc": {"allowedAudiences": ["any"]}, "disabled": True}
+    gcp.call("PATCH", f"{EGRET.provider}?updateMask=attributeMapping,oidc.allowedAudiences,disabled", widened)
+    gcp.call("DELETE", EGRET.pool)
+    gcp.call("POST", f"{account('cloud-network')}:disable")
+    project.accounts[EGRET.email("gcp-pd-csi")].policy.replace([])
+    project.policy.replace([each for each in project.policy.bindings if each["role"] != "roles/dns.admin"])
+    apply()
+    assert (rights(project), gcp.call("GET", EGRET.provider)) == (declared, provider)
+    assert gcp.call("GET", EGRET.pool)["state"] == "ACTIVE"
+    assert "disabled" not in gcp.call("GET", account("cloud-network"))
+
+    davit("destroy", "--yes", "-f", EXAMPLE)
+    assert project.policy.bindings == theirs
+
+
+def test_a_strangers_account_is_left_alone_until_adopted_and_an_orphan_stays(
+    davit, apply, gcp, project, traffic, write_manifests
+):
+    body = {"accountId": "egret-4f7c-gcp-pd-csi", "serviceAccount": {"description": "Made by Terraform"}}
+    gcp.call("POST", f"projects/{PROJECT}/serviceAccounts", body)
+    refusal = apply(status=1)
+    assert "davit.dev/adopt" in refusal.stdout + refusal.stderr
+    davit("destroy", "--yes", "-f", EXAMPLE)
+    assert not traffic.writes()
+
+    path = write_manifests(EGRET.cluster({"davit.dev/adopt": "true", "davit.dev/deletion-policy": "orphan"}, iam=True))
+    apply(path)
+    described = gcp.call("GET", account("gcp-pd-csi"))["description"]
+    assert described == "Made by Terraform davit.dev/owner=default/clusters/egret"
+    declared = rights(project)
+    davit("destroy", "--yes", "-f", path)
+    assert rights(project) == declared
+    assert "davit.dev" not in str([project.federation, [each.fields for each in project.accounts.values()]])
+
+
+@pytest.mark.parametrize("kind", ["authorized_user", "external_account", "impersonated_service_account", "metadata"])
+def test_each_kind_of_default_credentials_logs_in(davit, gcp, tmp_path, kind):
+    (tmp_path / "subject").write_text(f"{SUBJECT_TOKEN}\n")
+    (tmp_path / "adc.json").write_text(json.dumps(gcp.auth.credentials(kind, str(tmp_path / "subject"))))
+    from_metadata = {"GOOGLE_APPLICATION_CREDENTIALS": None, "NO_GCE_CHECK": None}  # The simulator's own server.
+    env = from_metadata if kind == "metadata" else {"GOOGLE_APPLICATION_CREDENTIALS": "adc.json"}
+    done = davit("plan", "-f", EXAMPLE, "--detailed-exitcode", env=env, status=2)
+    assert gcp.auth.tokens and "ya29." not in done.stdout + done.stderr
+
+
+def test_render_and_validate_leave_google_out(davit, traffic, write_manifests):
+    rendered = list(yaml.safe_load_all(davit("render", "-f", EXAMPLE).stdout))
+    assert [each["kind"] for each in rendered] == [*["Secret"] * 6, "ConfigMap", "Deployment", "ControlPlaneComponent"]
+    davit("validate", "-f", EXAMPLE)
+    bad = EGRET.cluster(platform={"gcp": {"workloadIdentity": {"serviceAccountsEmails": {"cloudController": None}}}})
+    done = davit("validate", "-f", write_manifests(bad), status=1)
+    assert "serviceAccountsEmails.cloudController: is required" in done.stdout + done.stderr
+    assert not traffic.calls()
+
+
+def test_init_derives_the_accounts_from_an_infra_id(davit, apply, gcp, project, tmp_path):
+    keys = {"keys": [{"kty": "RSA", "n": "AQAB", "e": "AQAB"}]}
+    (tmp_path / "jwks.json").write_text(json.dumps(keys, indent=2), encoding="utf-8-sig", newline="\r\n")
+    printed = davit("init", "gcp", "--infra-id", "egret-4f7c", "--oidc-jwks-file", "jwks.json", *PLACE).stdout
+    apply("-", input=printed)
+    assert EGRET.email("cloud-controller") in project.accounts
+    assert json.loads(gcp.call("GET", EGRET.provider)["oidc"]["jwksJson"]) == keys
+
+
+def test_init_takes_the_six_accounts_and_names_those_that_are_missing(davit):
+    given = [*PLACE, "--workload-identity-pool-id", "pool", "--workload-identity-provider-id", "provider"]
+    for role in ("node-pool", "control-plane", "storage", "image-registry"):
+        given += [f"--{role}-service-account", EGRET.email(role)]
+    error = davit("init", "gcp", *given, status=1).stderr
+    assert "missing --cloud-controller-service-account, --network-service-account" in error
+
+    given += ["--cloud-controller-service-account", EGRET.email("ccm"), "--network-service-account", EGRET.email("net")]
+    cluster = yaml.safe_load(davit("init", "gcp", *given).stdout)
+    identity = cluster["spec"]["platform"]["gcp"]["workloadIdentity"]
+    assert identity["serviceAccountsEmails"]["cloudController"] == EGRET.email("ccm")
+    assert identity["projectNumber"] == PROJECT_NUMBER and "annotations" not in cluster["metadata"]
+
+
+def test_a_namespace_manages_iam_only_in_the_projects_it_is_allowed(kube, egret, gcp_ccm, traffic):
+    kube.apply(egret.cluster(iam=True))
+    gcp_ccm(env={"DAVIT_ALLOW_GCP_IAM": f"{egret.namespace}/another-project,elsewhere/{PROJECT}"})
+    cluster = kube.wait_for("HostedCluster", egret.name, "GCPIAMReady", "False", "ProjectNotAllowed")
+    assert f"--allow-gcp-iam {egret.namespace}/{PROJECT}" in condition(cluster, "GCPIAMReady")["message"]
+    kube.wait_for("HostedCluster", egret.name, "ValidGCPCredentials")
+    kube.delete("HostedCluster", egret.name)
+    kube.wait_gone("HostedCluster", egret.name)
+    assert not traffic.calls("gcp*")
+
+
+def test_the_operator_outlasts_a_kill_a_lost_reply_a_revoked_token_and_a_rival_writer(
+    kube, egret, gcp_ccm, gcp, project, traffic
+):
+    first_account = traffic.hold("gcp", "serviceAccounts.create")
+    traffic.drop("gcp", "providers.create")
+    kube.apply(egret.cluster(iam=True))
+    davit = gcp_ccm()
+    first_account.wait()
+    davit.restart()
+    kube.wait_for("HostedCluster", egret.name, "GCPIAMReady")
+    assert len(project.accounts) == 6 and all(roles and members for roles, members in rights(project).values())
+
+    gcp.auth.tokens.clear()
+    reread = traffic.hold("gcp", "projects.getIamPolicy", skip=1)  # The first is the look; the second, the edit's.
+    kube.delete("HostedCluster", egret.name)
+    reread.wait()
+    project.policy.bind("roles/dns.admin", "user:rival@example.com")
+    reread.release()
+    kube.wait_gone("HostedCluster", egret.name)
+    assert 409 in [call.status for call in traffic.writes("gcp", "projects.setIamPolicy")]
+    assert project.policy.bindings == [*OWNER_ALONE, {"role": "roles/dns.admin", "members": ["user:rival@example.com"]}]
+    assert not project.accounts
+
+
+def test_a_refusal_from_google_shows_in_the_condition_and_is_not_read_as_absence(kube, egret, gcp_ccm, traffic):
+    traffic.fail("gcp", "serviceAccounts.get", status=403, times=None)
+    kube.apply(egret.cluster(iam=True))
+    gcp_ccm()
+    cluster = kube.wait_for("HostedCluster", egret.name, "GCPIAMReady", "False", "GoogleError")
+    assert "PERMISSION_DENIED" in condition(cluster, "GCPIAMReady")["message"]
+    eventually(lambda: len(kube.list("Secret", egret.home)) == 6, "the Secrets")
+    assert not traffic.writes()
