@@ -102,9 +102,10 @@ void Informer::run(const std::stop_token& stop) {
 
 WatchRound Informer::listOnce() {
   ObjectStore fresh;
-  const Result<std::string> version =
-      keepsAll() ? client_.scan(spec_.kind, {space_}, [&](Json object) { fresh.put(trimmed(std::move(object))); })
-                 : client_.currentVersion(spec_.kind, {space_});
+  const Result<std::string> version = keepsAll()
+                                          ? client_.scan(spec_.kind, {space_, spec_.labelSelector},
+                                                         [&](Json object) { fresh.put(trimmed(std::move(object))); })
+                                          : client_.currentVersion(spec_.kind, {space_, spec_.labelSelector});
   if (!version) {
     if (version.error().code == Client::kNotServed) replaceAll({}, Phase::NotServed, 0);
     return {.error = version.error()};
@@ -119,7 +120,7 @@ WatchRound Informer::watchOnce(const std::string& version, const std::stop_token
     round.version = textAt(object, "metadata.resourceVersion");
     if (type != "BOOKMARK") absorb(std::move(object), type == "DELETED");
   };
-  if (const Result<> ended = client_.watch(spec_.kind, {space_}, version, onEvent, stop); !ended)
+  if (const Result<> ended = client_.watch(spec_.kind, {space_, spec_.labelSelector}, version, onEvent, stop); !ended)
     round.error = ended.error();
   return round;
 }

@@ -5,6 +5,7 @@ namespace davit::kube {
 void WatchSpec::include(const WatchSpec& other) {
   if (other.keep == Keep::All) keep = Keep::All;
   perNamespace = perNamespace && other.perNamespace;
+  if (labelSelector != other.labelSelector) labelSelector.clear();
   if (fields.empty() || other.fields.empty()) {
     fields.clear();
   } else {

@@ -17,6 +17,8 @@ struct WatchSpec {
   Strings fields;
   /// Watch only the namespaces that are read, for a kind that is busy elsewhere or needed in few.
   bool perNamespace = false;
+  /// Lets the server leave out objects that the reader would ignore. Other sources still give them.
+  std::string labelSelector;
 
   /// Widens this to serve another reader of the kind too.
   void include(const WatchSpec& other);
