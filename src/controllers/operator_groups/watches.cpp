@@ -1,6 +1,6 @@
 #include "controllers/operator_groups/watches.hpp"
 
-#include "controllers/operator_groups/kinds.hpp"
+#include "controllers/operator_groups/provided_apis.hpp"
 
 namespace davit::operator_groups {
 
@@ -9,6 +9,8 @@ kube::WatchSpec groupWatch() { return {.kind = kOperatorGroup}; }
 kube::WatchSpec csvWatch() {
   // A CSV holds its operator's icon, Deployments and UI descriptors, and may run to a megabyte.
   kube::WatchSpec watch{.kind = kCsv, .fields = {"status.phase", "status.reason"}};
+  // OLM copies the CSV of an operator for all namespaces into each of them.
+  watch.labelSelector = fmt::format("!{}", kCopiedFromLabel);
   for (const std::string_view list : {"customresourcedefinitions", "apiservicedefinitions"}) {
     for (const std::string_view field : {"name", "kind", "version", "group"}) {
       watch.fields.push_back(fmt::format("spec.{}.owned.{}", list, field));
