@@ -8,8 +8,11 @@ namespace {
 
 constexpr Duration kSyncTimeout = 2min;
 
-/// Versions of one resource compare as integers.
-std::int64_t versionOf(const Object& object) { return parseInteger(object.resourceVersion()).value_or(0); }
+std::int64_t versionOf(const Json& object) {
+  return parseInteger(textAt(object, "metadata.resourceVersion")).value_or(0);
+}
+
+Key keyOf(const Json& object) { return {textAt(object, "metadata.namespace"), textAt(object, "metadata.name")}; }
 
 bool sameButFor(const Json& left, const Json& right, std::string_view ignored) {
   return objectAt(left).size() == objectAt(right).size() && std::ranges::all_of(objectAt(left), [&](const auto& field) {
@@ -77,14 +80,14 @@ Result<> Informer::awaitSync(std::unique_lock<std::mutex>& lock) {
 }
 
 void Informer::remember(const Json& written) {
-  const ObjectPtr object = trimmed(written);
+  const Key key = keyOf(written);
   std::unique_lock lock(mutex_);
-  const ObjectPtr former = store_.find(object->key());
   // If the watch is already past this version, the object may have been deleted since.
-  if (versionOf(*object) <= std::max(seenVersion_, former ? versionOf(*former) : 0)) return;
-  if (phase_ != Phase::Synced || (!keepsAll() && !asked_.contains(object->key()))) return;
-  if (!keepsAll()) asked_[object->key()] = true;
-  store_.put(object);
+  if (versionOf(written) <= std::max(seenVersion_, store_.kept(key).version())) return;
+  if (phase_ != Phase::Synced || (!keepsAll() && !asked_.contains(key))) return;
+  if (!keepsAll()) asked_[key] = true;
+  const ObjectPtr object = trimmed(written);
+  const ObjectPtr former = store_.put(object);
   lock.unlock();
   if (!sameContent(former, object)) listener_.onChange({spec_.kind, former, object});
 }
@@ -101,7 +104,7 @@ void Informer::run(const std::stop_token& stop) {
 }
 
 WatchRound Informer::listOnce() {
-  ObjectStore fresh;
+  ObjectStore fresh(keepsAll() ? KeptObject::Form::Text : KeptObject::Form::Parsed);
   const Result<std::string> version = keepsAll()
                                           ? client_.scan(spec_.kind, {space_, spec_.labelSelector},
                                                          [&](Json object) { fresh.put(trimmed(std::move(object))); })
@@ -126,7 +129,7 @@ WatchRound Informer::watchOnce(const std::string& version, const std::stop_token
 }
 
 void Informer::replaceAll(ObjectStore fresh, Phase phase, std::int64_t version) {
-  std::vector<Change> changes;
+  std::vector<std::pair<KeptObject, KeptObject>> changes;
   std::unique_lock lock(mutex_);
   const bool isFirst = phase_ == Phase::Unsynced;
   const bool isReset = isFirst ? trouble_.has_value() : phase_ != phase || !asked_.empty();
@@ -136,11 +139,11 @@ void Informer::replaceAll(ObjectStore fresh, Phase phase, std::int64_t version) 
   }
   if (keepsAll()) {
     for (const auto& [key, former] : store_.all()) {
-      if (!fresh.find(key)) changes.push_back({spec_.kind, former, nullptr});
+      if (!fresh.all().contains(key)) changes.emplace_back(former, KeptObject());
     }
     for (const auto& [key, object] : fresh.all()) {
       const ObjectPtr former = store_.find(key);
-      if (!sameContent(former, object)) changes.push_back({spec_.kind, former, object, isFirst});
+      if (!former || !sameContent(former, object.open())) changes.emplace_back(store_.kept(key), object);
     }
   }
   store_ = std::move(fresh);
@@ -149,23 +152,27 @@ void Informer::replaceAll(ObjectStore fresh, Phase phase, std::int64_t version) 
   seenVersion_ = version;
   lock.unlock();
   settled_.notify_all();
-  for (const Change& change : changes) listener_.onChange(change);
+  for (const auto& [before, after] : changes) listener_.onChange({spec_.kind, before.open(), after.open(), isFirst});
   if (isReset) listener_.onReset(spec_.kind);
 }
 
 void Informer::absorb(Json json, bool deleted) {
-  const ObjectPtr object = trimmed(std::move(json));
-  const Key key = object->key();
+  const Key key = keyOf(json);
   std::unique_lock lock(mutex_);
-  seenVersion_ = versionOf(*object);
+  seenVersion_ = versionOf(json);
   if (!keepsAll() && !asked_.contains(key)) return;
   if (!keepsAll()) asked_[key] = true;
+  const std::int64_t keptVersion = store_.kept(key).version();
+  if (!deleted && keptVersion != 0 && keptVersion == seenVersion_) return;  // The echo of a write that we remembered.
 
   // An event can be older than a write of ours that we remembered. It is told, for its reader has not seen it either.
-  const ObjectPtr former = store_.find(key);
-  const bool isOutdated = former && seenVersion_ < versionOf(*former);
-  if (!isOutdated && deleted) store_.erase(key);
-  if (!isOutdated && !deleted) store_.put(object);
+  const ObjectPtr object = trimmed(std::move(json));
+  ObjectPtr former;
+  if (seenVersion_ < keptVersion) {
+    former = store_.find(key);
+  } else {
+    former = deleted ? store_.erase(key) : store_.put(object);
+  }
   lock.unlock();
   if (deleted) {
     listener_.onChange({spec_.kind, former ? former : object, nullptr});

@@ -4,10 +4,10 @@
 
 namespace davit::kube {
 
-void MemoryObjects::put(const Kind& kind, ObjectPtr object) {
+void MemoryObjects::put(const Kind& kind, const ObjectPtr& object) {
   const std::lock_guard lock(mutex_);
   layers_[kind].erased.erase(object->key());
-  layers_[kind].present.put(std::move(object));
+  layers_[kind].present.put(object);
 }
 
 void MemoryObjects::erase(const Kind& kind, const Key& key) {

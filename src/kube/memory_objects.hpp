@@ -13,7 +13,7 @@ class MemoryObjects final : public Objects {
  public:
   explicit MemoryObjects(const Objects* beneath = nullptr) : beneath_(beneath) {}
 
-  void put(const Kind& kind, ObjectPtr object);
+  void put(const Kind& kind, const ObjectPtr& object);
   /// Also hides the object of that name beneath.
   void erase(const Kind& kind, const Key& key);
 

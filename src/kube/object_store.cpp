@@ -2,60 +2,84 @@
 
 #include <algorithm>
 
-namespace davit::kube {
+#include "base/text.hpp"
 
-ObjectPtr ObjectStore::put(ObjectPtr object) {
-  Key key = object->key();
-  ObjectPtr former = erase(key);
-  if (byTerm_) index(object);
-  objects_.emplace(std::move(key), std::move(object));
+namespace davit::kube {
+namespace {
+
+/// Sorted and distinct.
+std::vector<std::size_t> termHashes(const ObjectPtr& object, const std::set<std::string>& listPaths) {
+  std::vector<std::size_t> hashes;
+  if (!object) return hashes;
+  std::ranges::transform(indexTerms(*object, listPaths), std::back_inserter(hashes), std::hash<std::string>());
+  std::ranges::sort(hashes);
+  hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
+  return hashes;
+}
+
+}  // namespace
+
+KeptObject::KeptObject(const ObjectPtr& object, Form form)
+    : content_(object), version_(parseInteger(object->resourceVersion()).value_or(0)) {
+  if (form == Form::Text) content_.emplace<std::string>(toJson(object->json())).shrink_to_fit();
+}
+
+ObjectPtr KeptObject::open() const {
+  const auto* text = std::get_if<std::string>(&content_);
+  return text != nullptr ? makeObject(parseJson(*text).value()) : std::get<ObjectPtr>(content_);
+}
+
+ObjectPtr ObjectStore::put(const ObjectPtr& object) {
+  Entries::value_type& entry = *objects_.try_emplace(object->key()).first;
+  ObjectPtr former = std::exchange(entry.second, KeptObject(object, form_)).open();
+  reindex(entry, former, object);
   return former;
 }
 
 ObjectPtr ObjectStore::erase(const Key& key) {
-  auto node = objects_.extract(key);
-  if (!node) return nullptr;
-  if (byTerm_) {
-    for (const std::string& term : indexTerms(*node.mapped(), indexedLists_)) {
-      const auto bearers = byTerm_->find(term);
-      bearers->second.erase(node.mapped());
-      if (bearers->second.empty()) byTerm_->erase(bearers);
-    }
-  }
-  return std::move(node.mapped());
+  const auto entry = objects_.find(key);
+  if (entry == objects_.end()) return nullptr;
+  ObjectPtr former = entry->second.open();
+  reindex(*entry, former, nullptr);
+  objects_.erase(entry);
+  return former;
 }
 
-ObjectPtr ObjectStore::find(const Key& key) const {
+const KeptObject& ObjectStore::kept(const Key& key) const {
+  static const KeptObject none;
   const auto found = objects_.find(key);
-  return found == objects_.end() ? nullptr : found->second;
+  return found == objects_.end() ? none : found->second;
 }
 
 std::vector<ObjectPtr> ObjectStore::select(const std::string& space, const Selector& selector) const {
-  std::vector<ObjectPtr> selected;
   Strings anchors;
   if (space.empty()) {
     anchors = selector.anchors([&](const std::string& term) {
       indexFor(selector);
-      const auto bearers = byTerm_->find(term);
-      return bearers == byTerm_->end() ? 0 : bearers->second.size();
+      return bearersOf(term).size();
     });
   }
+  Bearers candidates;
+  for (const std::string& anchor : anchors) std::ranges::copy(bearersOf(anchor), std::back_inserter(candidates));
+  std::ranges::sort(candidates, [](const auto* left, const auto* right) { return left->first < right->first; });
+  candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
   if (anchors.empty()) {
     for (auto entry = objects_.lower_bound({space, ""});
          entry != objects_.end() && (space.empty() || entry->first.space == space); ++entry) {
-      if (selector.matches(*entry->second)) selected.push_back(entry->second);
+      candidates.push_back(&*entry);
     }
-    return selected;
   }
-  for (const std::string& anchor : anchors) {
-    const auto bearers = byTerm_->find(anchor);
-    if (bearers == byTerm_->end()) continue;
-    std::ranges::copy_if(bearers->second, std::back_inserter(selected),
-                         [&](const ObjectPtr& object) { return selector.matches(*object); });
+  std::vector<ObjectPtr> selected;
+  for (const Entries::value_type* candidate : candidates) {
+    if (ObjectPtr object = candidate->second.open(); selector.matches(*object)) selected.push_back(std::move(object));
   }
-  std::ranges::sort(selected, {}, &Object::key);
-  selected.erase(std::ranges::unique(selected).begin(), selected.end());
   return selected;
+}
+
+const ObjectStore::Bearers& ObjectStore::bearersOf(const std::string& term) const {
+  static const Bearers none;
+  const auto found = byTerm_->find(std::hash<std::string>()(term));
+  return found == byTerm_->end() ? none : found->second;
 }
 
 void ObjectStore::indexFor(const Selector& selector) const {
@@ -63,11 +87,25 @@ void ObjectStore::indexFor(const Selector& selector) const {
   indexedLists_.merge(selector.listPaths());
   if (byTerm_ && indexedLists_.size() == known) return;
   byTerm_.emplace();
-  for (const auto& [key, object] : objects_) index(object);
+  for (const Entries::value_type& entry : objects_) reindex(entry, nullptr, entry.second.open());
 }
 
-void ObjectStore::index(const ObjectPtr& object) const {
-  for (std::string& term : indexTerms(*object, indexedLists_)) (*byTerm_)[std::move(term)].insert(object);
+/// Touches only the terms that differ, since some are borne by every object.
+void ObjectStore::reindex(const Entries::value_type& entry, const ObjectPtr& before, const ObjectPtr& after) const {
+  if (!byTerm_) return;
+  std::vector<std::size_t> toggled;
+  std::ranges::set_symmetric_difference(termHashes(before, indexedLists_), termHashes(after, indexedLists_),
+                                        std::back_inserter(toggled));
+  for (const std::size_t hash : toggled) {
+    Bearers& bearers = (*byTerm_)[hash];
+    const auto place = std::ranges::lower_bound(bearers, &entry);
+    if (place != bearers.end() && *place == &entry) {
+      bearers.erase(place);
+    } else {
+      bearers.insert(place, &entry);
+    }
+    if (bearers.empty()) byTerm_->erase(hash);
+  }
 }
 
 }  // namespace davit::kube

@@ -2,30 +2,67 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
+#include <variant>
 
 #include "kube/selector.hpp"
 
 namespace davit::kube {
 
+/// An object at rest. A default one stands for none.
+class KeptObject {
+ public:
+  enum class Form {
+    Parsed,
+    Text,  ///< Takes a quarter of the memory, and is parsed on each read. Only for what came as JSON.
+  };
+
+  KeptObject() = default;
+  KeptObject(const ObjectPtr& object, Form form);
+
+  [[nodiscard]] ObjectPtr open() const;
+  /// Versions of one resource compare as integers. 0 if there is none.
+  [[nodiscard]] std::int64_t version() const { return version_; }
+
+ private:
+  std::variant<ObjectPtr, std::string> content_;
+  std::int64_t version_ = 0;
+};
+
 /// The objects of one kind, found by key, namespace or selector. Not thread-safe.
 class ObjectStore {
  public:
+  using Entries = std::map<Key, KeptObject>;
+
+  ObjectStore() = default;
+  explicit ObjectStore(KeptObject::Form form) : form_(form) {}
+  // The index points into the entries, so a copy would not be one.
+  ObjectStore(ObjectStore&&) = default;
+  ObjectStore& operator=(ObjectStore&&) = default;
+
   // Both return the object that was there before.
-  ObjectPtr put(ObjectPtr object);
+  ObjectPtr put(const ObjectPtr& object);
   ObjectPtr erase(const Key& key);
 
-  [[nodiscard]] ObjectPtr find(const Key& key) const;
+  [[nodiscard]] const KeptObject& kept(const Key& key) const;
+  [[nodiscard]] ObjectPtr find(const Key& key) const { return kept(key).open(); }
   /// Sorted by key. An empty `space` means all namespaces.
   [[nodiscard]] std::vector<ObjectPtr> select(const std::string& space, const Selector& selector) const;
-  [[nodiscard]] const std::map<Key, ObjectPtr>& all() const { return objects_; }
+  [[nodiscard]] const Entries& all() const { return objects_; }
 
  private:
-  void indexFor(const Selector& selector) const;
-  void index(const ObjectPtr& object) const;
+  /// Sorted by address.
+  using Bearers = std::vector<const Entries::value_type*>;
 
-  std::map<Key, ObjectPtr> objects_;
-  // Built by the first selection that can use it, so that kinds read only by name pay nothing.
-  mutable std::optional<std::map<std::string, std::set<ObjectPtr>>> byTerm_;
+  [[nodiscard]] const Bearers& bearersOf(const std::string& term) const;
+  void indexFor(const Selector& selector) const;
+  void reindex(const Entries::value_type& entry, const ObjectPtr& before, const ObjectPtr& after) const;
+
+  KeptObject::Form form_ = KeptObject::Form::Parsed;
+  Entries objects_;
+  // By the term's hash; a collision costs one needless comparison. Built by the first selection that can use it, so
+  // that kinds read only by name pay nothing.
+  mutable std::optional<std::unordered_map<std::size_t, Bearers>> byTerm_;
   mutable std::set<std::string> indexedLists_;
 };
 

@@ -19,7 +19,7 @@ Result<std::vector<ObjectPtr>> Snapshot::list(const Kind& kind, const std::strin
   if (!listing) {
     listing = TRY(answers_->listings.get(kind.resource() + " " + space, [&]() -> Result<Expiring<Listing>> {
       auto store = std::make_shared<ObjectStore>();
-      for (ObjectPtr& object : TRY(source_.list(kind, space, {}))) store->put(std::move(object));
+      for (const ObjectPtr& object : TRY(source_.list(kind, space, {}))) store->put(object);
       return Expiring<Listing>{store};
     }));
   }

@@ -29,6 +29,18 @@ TEST(ListIndex, CoversObjectsFromBeforeAndAfterTheFirstSelection) {
   EXPECT_THAT(namesListing(store, "b"), ElementsAre("early"));
 }
 
+TEST(ObjectStoreAsText, GivesBackWhatWasPutAndForgetsWhatWasErased) {
+  ObjectStore store(KeptObject::Form::Text);
+  const ObjectPtr object = makeObject(test::json(
+      R"({"metadata": {"name": "a", "resourceVersion": "7"}, "members": ["x"], "odd": [1.0, -3, 1e300, "\u0000é", null]})"));
+  store.put(object);
+  EXPECT_EQ(store.find({"", "a"})->json(), object->json());
+  EXPECT_EQ(store.kept({"", "a"}).version(), 7);
+  EXPECT_THAT(namesListing(store, "x"), ElementsAre("a"));
+  EXPECT_EQ(store.erase({"", "a"})->json(), object->json());
+  EXPECT_THAT(namesListing(store, "x"), ElementsAre());
+}
+
 TEST(ListIndex, IsNotSentToTheServer) { EXPECT_EQ(Selector::listing("members", "a").text(), ""); }
 
 TEST(Anchors, ComeFromTheLeastCrowdedRequirement) {
