@@ -51,22 +51,27 @@ class Applier {
     return ready;
   }
 
-  void start(const std::vector<Step>& steps) {
+  void start(std::vector<Step> steps) {
     if (const Result<> admitted = hooks_.beforeSteps(outcome_.plan, steps); !admitted) {
       failures_.emplace("", admitted.error());
       halted_ = true;
       return;
     }
-    for (const Step& step : steps) {
+    for (Step& step : steps) {
       const auto [entry, isNew] = running_.try_emplace(step.id());
       if (!isNew) continue;
       const bool loops = takenAfters_[step.id()].size() >= kMaxTakesOfOneStep;
-      entry->second = std::jthread([this, step, loops] {
+      auto take = [this, loops, step = std::move(step)]() mutable {
         Result<Json> result = loops ? transient("it does not take effect") : perform(step);
         const std::lock_guard lock(mutex_);
-        finished_.emplace_back(step, std::move(result));
+        finished_.emplace_back(std::move(step), std::move(result));
         someFinished_.notify_one();
-      });
+      };
+      if (hooks_.stepsInTurn) {
+        take();
+      } else {
+        entry->second = std::jthread(std::move(take));
+      }
     }
   }
 

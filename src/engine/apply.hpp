@@ -14,7 +14,8 @@ struct ApplyHooks {
   /// Takes Kubernetes and file steps.
   std::function<Result<Json>(const Step&)> performBuiltin;
   std::function<void(const Step&, const Result<Json>&)> afterStep;
-  std::stop_token stop;  ///< Lets running steps finish, and starts no more.
+  std::stop_token stop;      ///< Lets running steps finish, and starts no more.
+  bool stepsInTurn = false;  ///< See Description.
 };
 
 struct Outcome {

@@ -36,6 +36,7 @@ Result<Json> performKubeStep(const kube::Client& client, const Step& step, const
     return stored;
   };
   const Json desired = revealed(step.after);
+  if (flagAt(step.address, "post")) return told(client.create(kind, key, desired));
   if (flagAt(step.address, "patch")) {
     return told(client.mergePatch(kind, key, guarded(desired, preconditions), textAt(step.address, "subresource")));
   }

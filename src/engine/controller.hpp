@@ -38,6 +38,9 @@ struct Description {
   /// Its objects only follow from another controller's, so `status` does not list them and `destroy` does not mark them
   /// as deleted. `plan -f` plans them wherever the files change what they read.
   bool auxiliary = false;
+  /// Takes steps one after another on the worker's thread. For many objects with a few quick steps each, more workers
+  /// cost less than a thread for each step.
+  bool stepsInTurn = false;
   int workers = 4;
 
   [[nodiscard]] bool readsKind(const kube::Kind& kind) const;

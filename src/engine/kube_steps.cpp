@@ -50,6 +50,12 @@ std::optional<Step> ensureObject(const kube::Kind& kind, const kube::ObjectPtr& 
   return step;
 }
 
+Step createObject(const kube::Kind& kind, Json object) {
+  Step step = *ensureObject(kind, nullptr, std::move(object));
+  slot(step.address, "post") = true;
+  return step;
+}
+
 std::optional<Step> patchObject(const kube::Kind& kind, const kube::Object& live, const Json& patch,
                                 const PatchOptions& options) {
   Step step = objectStep(Action::Update, kind, live.key());

@@ -17,6 +17,10 @@ namespace davit::engine {
 std::optional<Step> ensureObject(const kube::Kind& kind, const kube::ObjectPtr& live, Json desired,
                                  const Strings& exact = {});
 
+/// Creates an object that is afterwards only patched, which is less work for the server than an apply. Stale if the
+/// name is taken.
+Step createObject(const kube::Kind& kind, Json object);
+
 struct PatchOptions {
   bool onlyIfUnchanged = false;  ///< Set it when the patch replaces a list, or what it sets depends on what was there.
   std::string subresource;

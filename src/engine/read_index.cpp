@@ -9,7 +9,8 @@ enum class Asked : char { Name = 'n', Namespace = 's', Term = 't' };
 constexpr std::size_t kLargeCrowd = 32;
 
 std::size_t topicOf(const kube::Kind& kind, Asked asked, std::string_view what) {
-  return std::hash<std::string>()(fmt::format("{}.{} {}{}", kind.plural, kind.group, static_cast<char>(asked), what));
+  const std::hash<std::string_view> hash;
+  return ((hash(kind.plural) * 31 + hash(kind.group)) * 31 + static_cast<std::size_t>(asked)) * 31 + hash(what);
 }
 
 std::vector<std::size_t> topicsTouching(const kube::Kind& kind, const kube::Object& object,
@@ -37,8 +38,10 @@ Result<kube::ObjectPtr> ReadIndex::Recorder::get(const kube::Kind& kind, const k
 
 Result<std::vector<kube::ObjectPtr>> ReadIndex::Recorder::list(const kube::Kind& kind, const std::string& space,
                                                                const kube::Selector& selector) const {
-  const Filter filter = selector.requirements.empty() ? nullptr : std::make_shared<const kube::Selector>(selector);
   const Strings anchors = space.empty() ? index_.anchor(kind, selector) : Strings();
+  // What has the anchor of a lone requirement matches it.
+  const bool topicsSayAll = selector.requirements.size() == (anchors.empty() ? 0U : 1U);
+  const Filter filter = topicsSayAll ? nullptr : std::make_shared<const kube::Selector>(selector);
   if (anchors.empty()) index_.subscribe(job_, topicOf(kind, Asked::Namespace, space), filter);
   for (const std::string& anchor : anchors) index_.subscribe(job_, topicOf(kind, Asked::Term, anchor), filter);
   return source_.list(kind, space, selector);

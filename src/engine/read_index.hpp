@@ -45,7 +45,7 @@ class ReadIndex {
   using Filter = std::shared_ptr<const kube::Selector>;
   struct Subscription {
     Topic topic;
-    Filter filter;  ///< Null for a read by name.
+    Filter filter;  ///< Null if the topic says it all.
   };
   using Readers = std::map<Job, std::vector<Subscription>>;
   using Reader = Readers::value_type;

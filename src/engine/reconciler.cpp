@@ -77,7 +77,8 @@ class Reconciler::Round {
           return performKubeStep(runtime_.client, step, onStored_);
         },
         .afterStep = [this](const Step& step, const Result<Json>& result) { noteStep(step, result); },
-        .stop = runtime_.stop};
+        .stop = runtime_.stop,
+        .stepsInTurn = controller_.description().stepsInTurn};
   }
 
   Result<> prepare(const Plan& plan, const std::vector<Step>& starting) {

@@ -37,7 +37,13 @@ bool objectFulfils(const JsonObject& actual, const JsonObject& promised) {
 
 bool isUnknown(std::string_view text) { return containsText(text, kUnknown); }
 
-bool holdsUnknown(const Json& value) { return containsText(toJson(revealed(value)), kUnknown); }
+bool holdsUnknown(const Json& value) {
+  if (isSecret(value)) return holdsUnknown(member(value, kSecretKey));
+  if (const auto* text = value.if_string()) return isUnknown(*text);
+  return std::ranges::any_of(arrayAt(value), holdsUnknown) ||
+         std::ranges::any_of(objectAt(value),
+                             [](const auto& entry) { return isUnknown(entry.key()) || holdsUnknown(entry.value()); });
+}
 
 Json secret(Json value, Json shown) {
   JsonObject marked;

@@ -66,6 +66,7 @@ Result<> Transfer::prepare(const std::string& caFile) {
   set(CURLOPT_USERAGENT, "davit/" DAVIT_VERSION);
   set(CURLOPT_PIPEWAIT, url.scheme == "https" ? 1L : 0L);
   set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_UPLOAD_BUFFERSIZE, 16L << 10);  // The least it takes. Each request under way has one.
   set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::max<Duration>(request_.timeout, 1ms).count()));
   set(CURLOPT_CONNECTTIMEOUT, 10L);
