@@ -91,7 +91,7 @@ std::optional<engine::Step> ensureApiRole(const ApiRole& role, const kube::Objec
       definition && definition->isStored() && !(role.live && hasOwnerWith(*role.live, "uid", definition->uid()));
   if (needsOwner)
     slot(wanted, "metadata.ownerReferences").emplace_array().push_back(referenceTo(role.api, *definition));
-  if (!role.live) return engine::ensureObject(kClusterRole, nullptr, std::move(wanted));
+  if (!role.live) return engine::createObject(kClusterRole, std::move(wanted));
 
   // The comparison is exact: one more label could hand these rules to another role.
   Strings compared = {"metadata.labels", "rules", "aggregationRule"};

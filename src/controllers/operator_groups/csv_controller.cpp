@@ -58,6 +58,7 @@ engine::Description describeCsvs() {
                     olmRead()},
           .emitsEvents = false,
           .auxiliary = true,
+          .stepsInTurn = true,
           .workers = 2};
 }
 

@@ -24,16 +24,22 @@ engine::Description describeGroups() {
           .conditionStyle = engine::ConditionStyle::Plain,
           .statusTimestamp = "lastUpdated",
           .emitsEvents = false,
-          .workers = 8};
+          .stepsInTurn = true,
+          .workers = 24};
 }
 
 Result<> observeRoles(const kube::Objects& objects, const kube::Key& key, GroupFacts& facts) {
-  facts.otherRoles = TRY(objects.list(kClusterRole, "", ownerSelector(key)));
+  facts.otherRoles = TRY(rolesLabelledFor(objects, key));
   if (!facts.group) return {};
   for (std::size_t i = 0; i < kLevels.size(); ++i) {
     const std::string name = roleName(facts.naming, *facts.group, kLevels[i]);
-    facts.roles[i] = TRY(objects.get(kClusterRole, {"", name}));
-    std::erase_if(facts.otherRoles, [&](const kube::ObjectPtr& role) { return role->name() == name; });
+    const auto labelled = std::ranges::find(facts.otherRoles, name, &kube::Object::name);
+    if (labelled == facts.otherRoles.end()) {
+      facts.roles[i] = TRY(objects.get(kClusterRole, {"", name}));
+    } else {
+      facts.roles[i] = *labelled;
+      facts.otherRoles.erase(labelled);
+    }
   }
   return {};
 }
@@ -49,19 +55,30 @@ Result<> observeCsvs(const kube::Objects& objects, const std::string& space, Gro
   return {};
 }
 
+/// Plans once, since only one of its steps brings news.
 class GroupPass final : public engine::Pass {
  public:
   explicit GroupPass(GroupFacts facts) : facts_(std::move(facts)) {}
 
-  [[nodiscard]] engine::Plan plan(TimePoint now) const override { return planGroup(facts_, now); }
+  [[nodiscard]] engine::Plan plan(TimePoint now) const override {
+    if (!plan_) plan_ = planGroup(facts_, now);
+    return *plan_;
+  }
 
   void fold(const engine::Step& step, const Json& result) override {
+    if (plan_)
+      std::erase_if(plan_->steps, [&](const engine::Step& planned) {
+        return planned.name == step.name && planned.type == step.type;
+      });
+    if (*step.kind != kube::kServiceAccount) return;
     // The status holds the account's resourceVersion, which labelling it has just moved.
-    if (*step.kind == kube::kServiceAccount) facts_.account = kube::makeObject(result);
+    facts_.account = kube::makeObject(result);
+    plan_.reset();
   }
 
  private:
   GroupFacts facts_;
+  mutable std::optional<engine::Plan> plan_;
 };
 
 class GroupController final : public engine::Controller {

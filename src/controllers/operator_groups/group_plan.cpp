@@ -10,16 +10,14 @@ namespace {
 
 /// How far the watch on groups may lag that on roles. For so long, a role that OLM made may seem to have no group.
 constexpr Duration kWatchLag = 3s;
-constexpr std::size_t kMaxMessageLength = 2048;
 
 void raiseCondition(engine::Plan& plan, std::string_view type, std::string reason, std::string_view message) {
   std::erase(plan.status.withdrawnConditions, type);
-  plan.status.conditions.push_back({std::string(type), true, std::move(reason), shorten(message, kMaxMessageLength)});
+  plan.status.conditions.push_back({std::string(type), true, std::move(reason), std::string(message)});
 }
 
 void raiseConflicts(engine::Plan& plan, std::string_view type, std::string reason, const Strings& conflicts) {
-  if (conflicts.empty()) return;
-  raiseCondition(plan, type, std::move(reason), join(conflicts, ". "));
+  if (!conflicts.empty()) raiseCondition(plan, type, std::move(reason), join(conflicts, ". "));
 }
 
 void sweep(const GroupFacts& facts, const kube::Object& role, const kube::ObjectPtr& group, TimePoint now,

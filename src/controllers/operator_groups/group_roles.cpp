@@ -55,11 +55,11 @@ bool sameSelectors(const JsonArray& some, const JsonArray& others) {
   return some == others || texts(some) == texts(others);
 }
 
-std::optional<engine::Step> createGroupRole(const std::string& name, const Json& marks, JsonArray selectors) {
+engine::Step createGroupRole(const std::string& name, const Json& marks, JsonArray selectors) {
   Json role = kube::skeleton(kClusterRole, {"", name});
   applyMergePatch(slot(role, "metadata"), engine::shortfall(nullptr, marks));
   if (!selectors.empty()) slot(role, "aggregationRule.clusterRoleSelectors") = std::move(selectors);
-  return engine::ensureObject(kClusterRole, nullptr, std::move(role));
+  return engine::createObject(kClusterRole, std::move(role));
 }
 
 std::optional<engine::Step> correctGroupRole(const kube::Object& live, const Json& marks, JsonArray selectors) {
@@ -79,10 +79,12 @@ std::optional<engine::Step> correctGroupRole(const kube::Object& live, const Jso
 
 }  // namespace
 
-kube::Selector ownerSelector(const kube::Key& group) {
-  return kube::Selector::matching({{std::string(kOwnerLabel), ownerLabelValue(group.name)},
-                                   {std::string(kOwnerKindLabel), std::string(kOperatorGroup.name)},
-                                   {std::string(kOwnerNamespaceLabel), group.space}});
+Result<ObjectList> rolesLabelledFor(const kube::Objects& objects, const kube::Key& group) {
+  // One label is cheaper to track than three, and this one has few bearers.
+  const auto selector = kube::Selector::matching({{std::string(kOwnerNamespaceLabel), group.space}});
+  ObjectList roles = TRY(objects.list(kClusterRole, "", selector));
+  std::erase_if(roles, [&](const kube::ObjectPtr& role) { return labelledOwner(*role) != group; });
+  return roles;
 }
 
 std::optional<kube::Key> labelledOwner(const kube::Object& role) {

@@ -3,7 +3,7 @@
 #include "controllers/operator_groups/names.hpp"
 #include "controllers/operator_groups/provided_apis.hpp"
 #include "engine/plan.hpp"
-#include "kube/selector.hpp"
+#include "kube/objects.hpp"
 
 /// A group's admin, edit and view ClusterRoles: how to know them, and how to write them.
 namespace davit::operator_groups {
@@ -12,8 +12,8 @@ inline constexpr std::string_view kOwnerLabel = "olm.owner";
 inline constexpr std::string_view kOwnerKindLabel = "olm.owner.kind";
 inline constexpr std::string_view kOwnerNamespaceLabel = "olm.owner.namespace";
 
-/// Selects whatever has the group's owner labels, which may include strangers' roles that OLM once overwrote.
-kube::Selector ownerSelector(const kube::Key& group);
+/// Whatever has the group's owner labels, which may include strangers' roles that OLM once overwrote.
+Result<ObjectList> rolesLabelledFor(const kube::Objects& objects, const kube::Key& group);
 
 /// The group that the role's owner labels name.
 std::optional<kube::Key> labelledOwner(const kube::Object& role);

@@ -141,7 +141,7 @@ Result<> moveBinding(const kube::Object& binding, const Rbac& rbac, Migration& m
     applyMergePatch(slot(wanted, "metadata.annotations"),
                     JsonObject{{kMovedFromAnnotation, binding.name()},
                                {"kubectl.kubernetes.io/last-applied-configuration", nullptr}});
-    prepare = engine::ensureObject(kind, nullptr, std::move(wanted));
+    prepare = engine::createObject(kind, std::move(wanted));
   }
   engine::Step removal = engine::deleteObject(kind, binding);
   if (prepare) removal.needs = {migration.steps.emplace_back(std::move(*prepare)).id()};

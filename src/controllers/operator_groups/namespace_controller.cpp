@@ -35,7 +35,9 @@ class NamespaceController final : public engine::Controller {
                     .subject = metadataWatch(kube::kNamespace, kube::WatchSpec::Keep::All),
                     .reads = {{groupWatch()}, olmRead()},
                     .emitsEvents = false,
-                    .auxiliary = true}),
+                    .auxiliary = true,
+                    .stepsInTurn = true,
+                    .workers = 6}),
         options_(std::move(options)) {}
 
   [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& key,
