@@ -6,12 +6,13 @@ import platform
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import roles
+from bench import operator_groups, roles
 from sandbox.davit import binary
 from sandbox.world import Sandbox, run_main
 
 BENCHMARKS: list[Callable[[Sandbox, int], None]] = [
     roles.run,
+    operator_groups.run,
 ]
 
 

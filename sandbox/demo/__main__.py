@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 from sandbox import SandboxError
 from sandbox.davit import binary
-from sandbox.demo import gcp, rosa
+from sandbox.demo import gcp, operator_groups, rosa
 from sandbox.demo.stage import Stage
 from sandbox.world import Sandbox, run_main
 
 STEPS: list[Callable[[Stage], None]] = [
     rosa.show,
     gcp.show,
+    operator_groups.show,
 ]
 
 

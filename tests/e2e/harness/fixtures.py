@@ -11,6 +11,7 @@ import subprocess
 import pytest
 import yaml
 
+from harness.groups import run_groups, tidy_groups  # noqa: F401
 from harness.relay import Relay
 from sandbox import definitions
 from sandbox.davit import Operator, binary
@@ -108,6 +109,11 @@ def audit(sandbox):
 def controller_manager(sandbox):
     """Garbage collection, namespace deletion and role aggregation, from now to the end of the session."""
     sandbox.kubernetes.start_controller_manager()
+    # A CRD that goes while the garbage collector is starting stalls it for 30 s, so wait until it collects.
+    kube = Kube(sandbox.kubernetes.api)
+    owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "absent", "uid": "absent"}
+    kube.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "garbage", "ownerReferences": [owner]}})
+    kube.wait_gone("ConfigMap", "garbage")
 
 
 @pytest.fixture

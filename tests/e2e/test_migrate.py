@@ -1,0 +1,162 @@
+"""`davit migrate operator-groups`, on roles as an old OLM left them and with the real aggregation controller."""
+
+import json
+import stat
+import subprocess
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from harness import eventually, read_manifests
+from harness.groups import wait_for_roles
+from sandbox.operator_groups import (
+    binding,
+    cluster_role,
+    group,
+    install,
+    may_create_widgets,
+    owner_labels,
+    roles_of,
+    widget_crd,
+    widget_csv,
+)
+
+MIGRATE = ("migrate", "operator-groups")
+USERS = ("alice", "carol")
+
+
+@pytest.fixture
+def api_group(namespace):
+    return f"{namespace}.example.com"
+
+
+@pytest.fixture
+def running(kube, run_groups, controller_manager, api_group):
+    """davit at work on the group called operators, which provides one API."""
+    kube.apply_all([widget_crd(api_group), group()])
+    install(kube, widget_csv([api_group]))
+    davit = run_groups()
+    eventually(lambda: [role["rules"] for role in roles_of(kube).values()].count(None) == 0 and roles_of(kube))
+    wait_for_roles(kube)
+    return davit
+
+
+def bind_users(kube, role, api_group):
+    everywhere = binding("widget-admins", role, "carol", "ClusterRoleBinding")
+    everywhere["metadata"]["labels"] = {"test": "migrate"}
+    kube.apply_all([binding("admins", role, "alice"), everywhere])
+    eventually(lambda: all(may_create_widgets(kube, user, api_group) for user in USERS), "both users to have access")
+
+
+@pytest.fixture
+def successor(kube, running, api_group):
+    """The name of today's admin role, beside which stands the legacy one, with two users bound to it."""
+    name, admin = next(iter(roles_of(kube).items()))
+    legacy = cluster_role("operators-admin", owner_labels(kube.namespace), aggregationRule=admin["aggregationRule"])
+    kube.create(legacy, manager="olm")
+    bind_users(kube, "operators-admin", api_group)
+    return name
+
+
+@contextmanager
+def unbroken_access(kube, api_group):
+    answers, done = [], threading.Event()
+
+    def ask():
+        while not done.is_set():
+            answers.extend(may_create_widgets(kube, user, api_group) for user in USERS)
+
+    asker = threading.Thread(target=ask)
+    asker.start()
+    try:
+        yield
+    finally:
+        done.set()
+        asker.join()
+    assert answers and all(answers)
+    assert all(may_create_widgets(kube, user, api_group) for user in USERS)
+
+
+def bound_roles(kube):
+    bindings = kube.list("RoleBinding") + kube.list("ClusterRoleBinding", labels="test=migrate")
+    return [each["roleRef"]["name"] for each in bindings]
+
+
+def test_only_category_1_moves_nobody_loses_access_and_the_backup_restores(
+    kube, world, davit, audit, running, successor, api_group, tmp_path
+):
+    running.kill()
+    labels = owner_labels(kube.namespace)
+    kube.create(cluster_role("operators-edit", labels | {"app": "theirs"}), manager="olm")
+    kube.create(cluster_role("operators-view", labels), manager="helm")
+    for namespace in ("one", "two"):
+        kube.apply(group("shared", namespace=kube.create_namespace(f"{kube.namespace}-{namespace}")))
+    kube.create(cluster_role("shared-view", owner_labels(f"{kube.namespace}-one", "shared")), manager="olm")
+
+    audit.clear()
+    listed = {role["name"]: role for role in json.loads(davit(*MIGRATE, "-o", "json").stdout)["roles"]}
+    assert {name: (role["category"], role["action"]) for name, role in listed.items()} == {
+        "operators-admin": (1, "migrate"),
+        "operators-edit": (2, "keep"),
+        "operators-view": (3, "keep"),
+        "shared-view": (1, "keep"),
+    }
+    assert listed["operators-admin"]["successor"] == successor
+    assert [each["name"] for each in listed["operators-admin"]["bindings"]] == ["widget-admins", "admins"]
+    table = davit(*MIGRATE).stdout
+    assert all(text in table for text in [*listed, "written by helm", f"{kube.namespace}/admins"])
+    assert not audit.writes() and not list(tmp_path.glob("*.yaml"))
+
+    with unbroken_access(kube, api_group):
+        davit(*MIGRATE, "--apply")
+    assert bound_roles(kube) == [successor] * 2
+    eventually(lambda: len(audit.writes()) == 5, "two new bindings and three deletions")
+    assert [write["objectRef"]["name"] for write in audit.writes("clusterroles")] == ["operators-admin"]
+    assert audit.writes()[-1]["objectRef"]["name"] == "operators-admin"
+    davit(*MIGRATE, "--apply")
+    assert len(audit.writes()) == 5
+
+    (backup,) = tmp_path.glob("*.yaml")
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+    subprocess.run(["kubectl", "apply", "-f", backup], env=world.environment(), check=True)
+    assert bound_roles(kube).count("operators-admin") == 2
+    assert kube.get("ClusterRole", "operators-admin")["rules"] == kube.get("ClusterRole", successor)["rules"]
+
+
+def test_a_run_that_stops_halfway_is_finished_by_the_next(kube, davit, successor, api_group, tmp_path):
+    kube.patch("RoleBinding", "admins", {"metadata": {"finalizers": ["example.com/hold"]}})
+    with unbroken_access(kube, api_group):
+        assert "finalizer" in davit(*MIGRATE, "--apply", "--backup", "saved.yaml", status=1).stdout
+        assert kube.find("ClusterRole", "operators-admin")
+        kube.patch("RoleBinding", "admins", {"metadata": {"finalizers": None}})
+        davit(*MIGRATE, "--apply", "--backup", "saved.yaml")
+    assert bound_roles(kube) == [successor] * 2
+    assert not kube.find("ClusterRole", "operators-admin")
+    saved = [each["metadata"]["name"] for each in read_manifests(tmp_path / "saved.yaml")]
+    assert saved == ["operators-admin", "widget-admins", "admins"]
+
+
+def test_nothing_is_removed_unless_it_can_be_saved(kube, davit, tidy_groups, audit, tmp_path):
+    kube.create(cluster_role("gone-view", owner_labels(kube.namespace, "gone")), manager="olm")
+    (tmp_path / "notes.yaml").write_text("mine: true\n")
+    assert "notes.yaml" in davit(*MIGRATE, "--apply", "--backup", "notes.yaml", status=1).stderr
+    assert "absent" in davit(*MIGRATE, "--apply", "--backup", "absent/saved.yaml", status=1).stderr
+    assert (tmp_path / "notes.yaml").read_text() == "mine: true\n"
+    assert kube.find("ClusterRole", "gone-view") and not audit.writes()
+
+
+def test_after_a_switch_of_names_the_former_roles_stay_until_migrated(kube, davit, running, run_groups, api_group):
+    former = list(roles_of(kube))
+    bind_users(kube, former[0], api_group)
+    running.kill()
+    assert "does not exist yet" in davit(*MIGRATE, "--role-names", "opaque").stdout
+
+    with unbroken_access(kube, api_group):
+        run_groups("--role-names", "opaque")
+        opaque = sorted(wait_for_roles(kube, count=6).keys() - former)
+        eventually(lambda: kube.get("ClusterRole", opaque[0])["rules"], "the new role to be filled")
+        davit(*MIGRATE, "--role-names", "opaque", "--apply")
+    assert list(roles_of(kube)) == opaque
+    assert opaque[0].startswith("olm.operatorgroup.admin-")
+    assert bound_roles(kube) == [opaque[0]] * 2
