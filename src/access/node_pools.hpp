@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/shared_reads.hpp"
+#include "kube/object.hpp"
+#include "ocm/node_pools.hpp"
+
+/// What ROSAMachinePool, ROSACluster and `import` share.
+namespace davit::access {
+
+/// On a ROSAMachinePool: the id of the cluster that its node pool is in. `status.id` alone, such as `workers`, would
+/// fit a pool of any cluster.
+inline constexpr std::string_view kClusterIdAnnotation = "davit.dev/cluster-id";
+
+/// Lets one list of a cluster's node pools answer for all of its objects. Any thread may call.
+class NodePoolLists {
+ public:
+  using Answer = SharedReads<ocm::NodePools>::Answer;
+
+  explicit NodePoolLists(const Clock& clock) : reads_(clock) {}
+
+  /// The pools of the control plane's cluster. An asker never gets the same answer twice, so to ask again is to
+  /// confirm.
+  Result<Answer> get(const ocm::Reader& ocm, const kube::Object& controlPlane, const kube::Object& asker);
+  void forget(const kube::Object& controlPlane);
+
+ private:
+  SharedReads<ocm::NodePools> reads_;
+};
+
+/// The `davit.dev/owner` tag of a pool that davit made.
+std::optional<std::string> ownerMarkOf(const ocm::NodePool& pool);
+
+/// `<prefix>-<pool id>`, made to fit a label value, as the name of a MachinePool must.
+std::string poolObjectName(std::string_view prefix, const ocm::NodePool& pool);
+
+/// A ROSAMachinePool that asks for the pool as it is. Its size, `pool.size()`, and its control plane are for the caller
+/// to give, by a MachinePool or by annotations.
+Json poolManifest(const ocm::NodePool& pool, const kube::Key& key);
+
+}  // namespace davit::access

@@ -1,0 +1,99 @@
+#include "aws/cloudformation.hpp"
+
+#include "aws/pages.hpp"
+#include "base/text.hpp"
+
+namespace davit::aws {
+namespace {
+
+/// CloudFormation has one code for most refusals, so only the text tells them apart.
+bool isValidationError(const Error& error, std::string_view text) {
+  return error.code == "ValidationError" && containsText(error.message, text);
+}
+
+Stack stackFrom(const Json& item) {
+  Stack stack{.id = textAt(item, "StackId"),
+              .status = textAt(item, "StackStatus"),
+              .statusReason = textAt(item, "StackStatusReason"),
+              .capabilities = stringsAt(item, "Capabilities"),
+              .tags = tagsOf(item)};
+  for (const char* field : {"CreationTime", "LastUpdatedTime", "DeletionTime"}) {
+    stack.changed = std::max(stack.changed, parseTime(textAt(item, field)));
+  }
+  for (const Json& parameter : arrayAt(item, "Parameters")) {
+    stack.parameters[textAt(parameter, "ParameterKey")] = textAt(parameter, "ParameterValue");
+  }
+  return stack;
+}
+
+/// Without values, each parameter keeps the one that it has.
+void addParameters(http::Parameters& form, const StringMap& parameters, bool withValues) {
+  int number = 0;
+  for (const auto& [key, value] : parameters) {
+    const std::string prefix = fmt::format("Parameters.member.{}.", ++number);
+    form.emplace_back(prefix + "ParameterKey", key);
+    form.emplace_back(prefix + (withValues ? "ParameterValue" : "UsePreviousValue"), withValues ? value : "true");
+  }
+}
+
+}  // namespace
+
+Result<std::optional<Stack>> findStack(const Session& session, const std::string& name) {
+  Result<Json> reply = session.call({kCloudFormation, "DescribeStacks", {{"StackName", name}}});
+  if (!reply && isValidationError(reply.error(), "does not exist")) return std::nullopt;
+  const Json found = TRY(std::move(reply));
+  if (arrayAt(found, "Stacks").empty()) return transient("cloudformation:DescribeStacks gave no stack and no error");
+  return stackFrom(arrayAt(found, "Stacks").front());
+}
+
+Result<std::vector<StackResource>> stackResources(const Session& session, const Stack& stack) {
+  const Call call{kCloudFormation, "DescribeStackResources", {{"StackName", stack.id}}};
+  const Json reply = TRY(session.call(call));  // It gives the first 100, and a VPC has about half as many.
+  std::vector<StackResource> resources;
+  for (const Json& item : arrayAt(reply, "StackResources")) {
+    resources.push_back({textAt(item, "ResourceType"), textAt(item, "LogicalResourceId"),
+                         textAt(item, "PhysicalResourceId"), textAt(item, "ResourceStatus"),
+                         textAt(item, "ResourceStatusReason")});
+  }
+  std::ranges::sort(resources, {}, &StackResource::logicalId);
+  return resources;
+}
+
+Result<std::string> creationFailure(const Session& session, const Stack& stack) {
+  const Call call{kCloudFormation, "DescribeStackEvents", {{"StackName", stack.id}}};
+  std::string first = stack.statusReason;
+  // The newest comes first, and the failures after the first are only its cancellations.
+  for (const Json& event : TRY(allPages(session, call, "StackEvents", "NextToken"))) {
+    if (textAt(event, "ResourceStatus") != "CREATE_FAILED") continue;
+    first = fmt::format("{}: {}", textAt(event, "LogicalResourceId"), textAt(event, "ResourceStatusReason"));
+  }
+  return first;
+}
+
+Result<std::string> createStack(const Session& session, const std::string& name, const Json& definition,
+                                const StringMap& parameters, const StringMap& tags) {
+  Call call{kCloudFormation, "CreateStack", {{"StackName", name}, {"TemplateBody", toJson(definition)}}};
+  addParameters(call.parameters, parameters, true);
+  addTags(call.parameters, tags);
+  Result<Json> reply = session.call(call);
+  if (!reply && reply.error().code == "AlreadyExistsException") reply.error().fault = Fault::Stale;
+  return textAt(TRY(std::move(reply)), "StackId");
+}
+
+Result<> retagStack(const Session& session, const Stack& stack, const StringMap& tags) {
+  Call call{kCloudFormation, "UpdateStack", {{"StackName", stack.id}, {"UsePreviousTemplate", "true"}}};
+  addParameters(call.parameters, stack.parameters, false);
+  addMembers(call.parameters, "Capabilities", stack.capabilities);
+  addTags(call.parameters, tags);
+  if (tags.empty()) call.parameters.emplace_back("Tags", "");  // To leave them out would keep them.
+  const Result<Json> reply = session.call(call);
+  if (!reply && !isValidationError(reply.error(), "No updates")) return reply.error();
+  return {};
+}
+
+Result<> deleteStack(const Session& session, const std::string& id) {
+  TRY(session.call({kCloudFormation, "DeleteStack", {{"StackName", id}}}));
+  return {};
+}
+
+}  // namespace davit::aws

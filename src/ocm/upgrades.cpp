@@ -1,0 +1,47 @@
+#include "ocm/upgrades.hpp"
+
+#include "ocm/clusters.hpp"
+#include "ocm/node_pools.hpp"
+
+namespace davit::ocm {
+namespace {
+
+/// OCM wants five minutes, by its own clock.
+constexpr Duration kUpgradeNotice = 6min;
+
+}  // namespace
+
+std::string UpgradeTarget::path() const {
+  return (nodePoolId.empty() ? clusterPath(clusterId) + "/control_plane" : nodePoolPath(clusterId, nodePoolId)) +
+         "/upgrade_policies";
+}
+
+UpgradePolicy UpgradePolicy::of(const Json& policy) {
+  const std::string state = textAt(policy, "state.value");
+  return {.id = textAt(policy, "id"),
+          .version = textAt(policy, "version"),
+          .state = state.empty() ? "pending" : state,
+          .description = textAt(policy, "state.description"),
+          .isAutomatic = textAt(policy, "schedule_type") == "automatic"};
+}
+
+Result<std::vector<UpgradePolicy>> listUpgradePolicies(const Reader& ocm, const UpgradeTarget& target) {
+  std::vector<UpgradePolicy> policies;
+  for (const Json& policy : TRY(ocm.list(target.path()).during("listing upgrade policies"))) {
+    if (textAt(policy, "upgrade_type") == target.type()) policies.push_back(UpgradePolicy::of(policy));
+  }
+  std::ranges::sort(policies, {}, &UpgradePolicy::id);
+  return policies;
+}
+
+Json upgradeRequest(const UpgradeTarget& target, const std::string& version, TimePoint now) {
+  JsonObject request{{"upgrade_type", target.type()},
+                     {"schedule_type", "manual"},
+                     {"version", version},
+                     {"enable_minor_version_upgrades", true},
+                     {"next_run", formatTime(now + kUpgradeNotice)}};
+  if (!target.nodePoolId.empty()) request["node_pool_id"] = target.nodePoolId;
+  return request;
+}
+
+}  // namespace davit::ocm

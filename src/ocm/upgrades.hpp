@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ocm/client.hpp"
+
+/// Upgrade policies: OCM's word for a scheduled upgrade.
+namespace davit::ocm {
+
+/// A cluster's control plane or, given its id, one of its node pools.
+struct UpgradeTarget {
+  std::string clusterId;
+  std::string nodePoolId;
+
+  /// Of its collection of policies.
+  [[nodiscard]] std::string path() const;
+  [[nodiscard]] std::string_view type() const { return nodePoolId.empty() ? "ControlPlane" : "NodePool"; }
+};
+
+struct UpgradePolicy {
+  std::string id;
+  std::string version;
+  std::string state;
+  std::string description;  ///< Of the state.
+  bool isAutomatic = false;
+
+  static UpgradePolicy of(const Json& policy);
+  /// Whether it is under way, or yet to start.
+  [[nodiscard]] bool isOpen() const { return state != "completed" && state != "failed" && state != "cancelled"; }
+};
+
+/// Those of the target's own type, which leaves out the fixes that Red Hat schedules.
+Result<std::vector<UpgradePolicy>> listUpgradePolicies(const Reader& ocm, const UpgradeTarget& target);
+
+/// The body of a POST to the target's path, for an upgrade as soon after `now` as OCM allows.
+Json upgradeRequest(const UpgradeTarget& target, const std::string& version, TimePoint now);
+
+}  // namespace davit::ocm
