@@ -134,12 +134,12 @@ const kube::Kind* InputChecker::kindOf(const kube::Manifest& manifest) const {
   return otherVersion;
 }
 
-/// The shipped kind that the manifest was meant to be. To skip such a one would quietly leave out a cluster.
+/// The kind that the manifest was meant to be. To skip such a one would quietly leave out a cluster.
 const kube::Kind* InputChecker::mistypedKindOf(const kube::Manifest& manifest) const {
   const std::string written = lowerCase(manifest.kind);
   const auto found = std::ranges::find_if(kinds_, [&](const kube::Kind* kind) {
-    if (!kube::Admission::hasSchema(*kind)) return false;
     const std::string name = lowerCase(kind->name);
+    if (!kube::Admission::hasSchema(*kind)) return written == name && kind->group == manifest.group();
     // Their groups also hold other providers' kinds, such as AROCluster, which are close but no typos.
     const bool isAlike = written.starts_with("rosa") && std::abs(std::ssize(written) - std::ssize(name)) <= 1;
     return written == name || (isAlike && closestMatch(written, {name}));

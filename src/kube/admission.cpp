@@ -29,8 +29,8 @@ properties:
       type: object
       required: [apiVersion, kind, name, uid]
       properties:
-        apiVersion: &text {type: string, minLength: 1}
-        kind: *text
+        apiVersion: {type: string, pattern: "^([^/]*/)?[^/]+$"}
+        kind: &text {type: string, minLength: 1}
         name: *text
         uid: *text
         controller: {type: boolean}
@@ -72,8 +72,8 @@ Result<Json> definitionOf(const Kind& kind) {
 Result<Schema> schemaOf(const Kind& kind) {
   Json definition = TRY(definitionOf(kind));
   Json metadata = TRY(builtInDocument(kMetadataSchema));
-  // Built-in kinds each have their own rule for names.
-  if (Admission::hasSchema(kind)) slot(metadata, "properties.name.format") = "k8s-long-name";
+  // Other kinds may have a rule of their own for names, as roles do.
+  if (!objectAt(definition).empty()) slot(metadata, "properties.name.format") = "k8s-long-name";
   slot(definition, "properties.metadata") = std::move(metadata);
   slot(definition, "properties.apiVersion.type") = "string";
   slot(definition, "properties.kind.type") = "string";

@@ -8,6 +8,9 @@
 namespace davit::kube {
 namespace {
 
+/// Guessing at a typo is slow, and nobody reads further than this.
+constexpr std::size_t kFindingsWorthAGuess = 100;
+
 /// A place in the document. Its path is spelled out only for a finding.
 struct Place {
   const Place* parent = nullptr;
@@ -175,6 +178,10 @@ class SchemaWalk {
 
   /// Reports an unknown key, and gives the property that it is a typo of, if any.
   decltype(Schema::properties)::const_iterator mendKey(const Schema& schema, const YamlNode& node, const Place& place) {
+    if (findings_.size() >= kFindingsWorthAGuess) {
+      report(place, "unknown field");
+      return schema.properties.end();
+    }
     Strings names;
     for (const auto& property : schema.properties) names.push_back(property.first);
     const std::optional<std::string> meant = closestMatch(place.key, names);

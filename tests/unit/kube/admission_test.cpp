@@ -40,7 +40,7 @@ Verdict walked(std::string_view schema, std::string_view value) {
   const auto compiled =
       must(kube::Schema::compile(yaml(fmt::format("{{type: object, properties: {{a: {}}}}}", schema))));
   return verdictOf(fmt::format("a: {}", value), [&](const kube::Manifest& manifest, kube::Findings& findings) {
-    return kube::walkSchema(compiled, manifest.node, findings);
+    return kube::walkSchema(compiled, *manifest.node, findings);
   });
 }
 
