@@ -63,6 +63,8 @@ class Parser {
   }
 
   Result<> checkEncoding() {
+    if (!contains(text_, '\n') && contains(trim(text_), '\r'))
+      return errorHere("lines must end in LF or CRLF, not CR alone");
     static const RE2 characters(R"([\x01-\x{D7FF}\x{E000}-\x{10FFFF}]*)");
     const std::size_t length = matchLength(text_, characters);
     if (length == text_.size()) return {};

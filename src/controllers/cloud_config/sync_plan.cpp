@@ -27,13 +27,14 @@ std::string describeHolder(const engine::LeaseHolder& holder) {
 
 void yieldTo(const engine::LeaseHolder& holder, engine::Plan& plan) {
   const std::string cause = describeHolder(holder) + ", so davit writes nothing";
-  if (plan.steps.empty()) return plan.notes.push_back(cause);
+  if (plan.steps.empty() || !holder.isRenewing) plan.notes.push_back(cause);
+  if (plan.steps.empty()) return;
   for (engine::Step& step : plan.steps) step.awaits = "upstream's Lease is free";
   if (holder.isRenewing) {
     plan.conflicts.push_back(cause + "; stop upstream's config-sync-controllers to hand over");
     plan.recheckAfter = holder.lapsesIn;
   } else {
-    plan.waitingFor = "upstream's Lease to lapse: " + cause;
+    plan.waitingFor = "upstream's Lease to be released, or to lapse";
     plan.recheckAfter = std::min(holder.lapsesIn, kLeasePoll);
   }
 }
