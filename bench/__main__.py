@@ -6,13 +6,14 @@ import platform
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import operator_groups, roles
+from bench import cloud_config, operator_groups, roles
 from sandbox.davit import binary
 from sandbox.world import Sandbox, run_main
 
 BENCHMARKS: list[Callable[[Sandbox, int], None]] = [
     roles.run,
     operator_groups.run,
+    cloud_config.run,
 ]
 
 
