@@ -33,10 +33,10 @@ JsonObject toMap(const Stamp& stamp) {
   return map;
 }
 
-/// Null for anything but one YAML map.
-Json parseKubeconfig(const std::string& text) {
-  Result<std::vector<Json>> documents = parseYaml(text, "kubeconfig");
-  return documents && documents->size() == 1 && documents->front().is_object() ? std::move(documents->front()) : Json();
+Result<Json> parseKubeconfig(const std::string& text, const std::string& name) {
+  std::vector<Json> documents = TRY(parseYaml(text, name));
+  if (documents.size() != 1 || !documents.front().is_object()) return invalid("{} holds no kubeconfig", name);
+  return std::move(documents.front());
 }
 
 /// By name and not by UID, so that a restored control plane knows its Secrets.
@@ -89,8 +89,12 @@ Result<> Keeper::readSecret(kube::ObjectPtr live) {
 void Keeper::readFile(const std::optional<std::string>& content) {
   value_.clear();
   if (!content) return;
-  const Json config = parseKubeconfig(*content);
-  for (const Json& entry : arrayAt(config, "extensions")) {
+  const Result<Json> config = parseKubeconfig(*content, path_);
+  if (!config) {
+    conflict_ = config.error().message + "; mend the file, or move it away";
+    return;
+  }
+  for (const Json& entry : arrayAt(*config, "extensions")) {
     const Json& marks = at(entry, "extension");
     if (textAt(entry, "name") != kStampExtension || textAt(member(marks, engine::kOwnerMark)) != ownerId_) continue;
     value_ = *content;
@@ -134,7 +138,7 @@ std::optional<engine::Step> Keeper::storeFile(const std::string& value, const St
   if (engine::isUnknown(value)) return engine::writePrivateFile(path_, !value_.empty(), value);
   JsonObject marks = toMap(stamp);
   marks[engine::kOwnerMark] = ownerId_;
-  Json config = parseKubeconfig(value);
+  Json config = parseKubeconfig(value, path_).value_or(Json());
   JsonArray extensions = arrayAt(config, "extensions");
   extensions.push_back(JsonObject{{"name", kStampExtension}, {"extension", marks}});
   slot(config, "extensions") = std::move(extensions);

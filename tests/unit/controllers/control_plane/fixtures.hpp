@@ -71,7 +71,7 @@ inline Facts factsOf(const Json& object, Cluster cluster = {}, const kube::Objec
   } else {
     facts.kubeconfig = must(Keeper::secret(objects, facts.object, "prod-kubeconfig", "prod"));
     facts.admin.passwordSecret = must(Keeper::secret(objects, facts.object, "prod-admin-password"));
-    if (facts.cluster.isReady() && adminUserIsDue(facts, kNow)) facts.admin.account.emplace();
+    if (facts.cluster.isReady() && adminUserIsDue(facts, kNow)) facts.admin.account = AdminUser::Account();
   }
   return facts;
 }

@@ -122,6 +122,7 @@ TEST_F(Kubeconfig, AFileCarriesItsOwnStamp) {
   const Keeper anothers = Keeper::file("prod.kubeconfig", file.value(), "default/other/prod");
   EXPECT_THAT(anothers.conflict(), HasSubstr("move it away"));
   EXPECT_FALSE(anothers.discard());
+  EXPECT_THAT(Keeper::file("prod.kubeconfig", "a:\n\tb: c", kOwnerId).conflict(), HasSubstr("prod.kubeconfig:2:"));
 }
 
 TEST_F(Kubeconfig, ABreakGlassCredentialIsAskedForOnceAndDeliveredOnce) {
