@@ -17,3 +17,7 @@ foreach(folder base http aws ocm gcp kube engine access hypershift controllers c
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+
+if(DAVIT_TESTS)
+  include(cmake/Lint.cmake)
+endif()

@@ -31,12 +31,14 @@ bench: build
 CPP_FILES = $(shell find src tests -name '*.[ch]pp')
 
 lint: deps
+	@cmake --preset $(PRESET) >/dev/null
 	@clang-format-19 --dry-run --Werror $(CPP_FILES)
 	scripts/tools ruff check
 	scripts/tools ruff format --check
 	scripts/tools mypy
 	shellcheck .ci/run scripts/*
-	scripts/tidy
+	ls $(BUILD)/CMakeFiles/lint_*.dir/Unity/*.cxx | xargs -n 1 -P 2 \
+	  clang-tidy-19 -p $(BUILD) --quiet --config-file .clang-tidy --extra-arg=-fno-caret-diagnostics
 
 format: deps
 	@clang-format-19 -i $(CPP_FILES)
