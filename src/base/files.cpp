@@ -53,7 +53,7 @@ Result<std::string> readFile(const std::string& path) {
 }
 
 Result<std::optional<std::string>> readFileIfPresent(const std::string& path) {
-  if (access(path.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return std::optional<std::string>();
+  if (::access(path.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return std::optional<std::string>();
   return std::optional(TRY(readFile(path)));
 }
 

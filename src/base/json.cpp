@@ -80,9 +80,13 @@ const Json& member(const Json& value, std::string_view key) {
 }
 
 const Json& at(const Json& value, std::string_view path) {
-  if (path.empty()) return value;
-  const auto [key, rest] = splitFirstKey(path);
-  return at(member(value, key), rest);
+  const Json* found = &value;
+  while (!path.empty()) {
+    const auto [key, rest] = splitFirstKey(path);
+    found = &member(*found, key);
+    path = rest;
+  }
+  return *found;
 }
 
 std::string textAt(const Json& value, std::string_view path) {

@@ -44,7 +44,7 @@ Result<Json> performKubeStep(const kube::Client& client, const Step& step, const
   // An apply that creates ignores the version, and any object that is already there has a later one: so this can only
   // create, and never lands on an object that appeared since the plan.
   if (step.action == Action::Create) slot(preconditions, "resourceVersion") = "1";
-  const Json applied = TRY(told(client.apply(kind, key, guarded(withoutNulls(desired), preconditions))));
+  Json applied = TRY(told(client.apply(kind, key, guarded(withoutNulls(desired), preconditions))));
   if (step.action == Action::Create || covers(applied, desired)) return applied;
   // Leaving a field out of an apply does not remove it while another manager has a share in it.
   return told(client.mergePatch(kind, key, guarded(shortfall(applied, desired), at(applied, "metadata"))));

@@ -43,15 +43,15 @@ void EventRecorder::record(const kube::Object& about, Type type, std::string_vie
 void EventRecorder::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (queued_.wait(lock, stop, [this] { return !queue_.empty(); }) && !stop.stop_requested()) {
-    Json event = std::move(queue_.front());
+    const Json event = std::move(queue_.front());
     queue_.pop_front();
     lock.unlock();
-    send(std::move(event));
+    send(event);
     lock.lock();
   }
 }
 
-void EventRecorder::send(Json event) {
+void EventRecorder::send(const Json& event) {
   const TimePoint now = clock_.now();
   std::erase_if(histories_, [now](const auto& entry) { return entry.second.bookedUntil + kEventSpacing < now; });
   History& history = histories_[textAt(event, "involvedObject.uid")];

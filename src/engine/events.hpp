@@ -29,7 +29,7 @@ class EventRecorder {
   };
 
   void run(const std::stop_token& stop);
-  void send(Json event);
+  void send(const Json& event);
 
   const kube::Client client_;
   const Clock& clock_;

@@ -97,7 +97,7 @@ Login::Grant Login::fromKey(const Json& credentials) const {
 
 Login::Grant Login::fromFederation(const Json& credentials) const {
   const std::string subject = TRY(subjectToken(at(credentials, "credential_source")));
-  const Expiring<Token> federated = TRY(requestToken(formPost(
+  Expiring<Token> federated = TRY(requestToken(formPost(
       textAt(credentials, "token_url"), {{"grant_type", "urn:ietf:params:oauth:grant-type:token-exchange"},
                                          {"requested_token_type", "urn:ietf:params:oauth:token-type:access_token"},
                                          {"audience", textAt(credentials, "audience")},

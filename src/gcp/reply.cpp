@@ -6,7 +6,7 @@
 namespace davit::gcp {
 
 Result<Json> readReply(const http::Response& response, bool isWrite) {
-  const Json body = parseJson(response.body).value_or(nullptr);
+  Json body = parseJson(response.body).value_or(nullptr);
   if (response.ok()) {
     if (body.is_object()) return body;
     return Error{isWrite ? Fault::Uncertain : Fault::Transient, "the reply is not a JSON object"};

@@ -42,7 +42,7 @@ Result<Content> withoutSource(const SyncFacts& facts, Content content, const std
 }  // namespace
 
 Result<std::string> configKeyOf(const kube::Object& input, const Json& infrastructure) {
-  const std::string named = textAt(infrastructure, "spec.cloudConfig.key");
+  std::string named = textAt(infrastructure, "spec.cloudConfig.key");
   const JsonObject& data = objectAt(input.json(), "data");
   const bool hasUsual = data.contains(kConfigKey);
   if (data.contains(named) && !(hasUsual && input.key() == managedKey())) return named;

@@ -59,13 +59,13 @@ class Masker {
     const auto sections = gcfg::parse(source);
     if (!sections) return std::nullopt;
     std::string masked;
-    const char* copied = source.text.data();
+    const char* copied = source.text.begin();
     const auto replace = [&](std::string_view written, std::string_view shown) {
       static const RE2 comment("[;#][^\r\n]*");
-      std::string between(copied, written.data());
+      std::string between(copied, written.begin());
       RE2::GlobalReplace(&between, comment, "; (comment hidden)");
       masked.append(between).append(shown);
-      copied = written.data() + written.size();
+      copied = written.end();
     };
     for (const gcfg::Section& section : *sections) {
       replace(section.written, section.written);

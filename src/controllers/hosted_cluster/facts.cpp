@@ -7,7 +7,7 @@ namespace davit::hosted_cluster {
 
 Result<std::string> findHyperShift(const kube::Objects& objects, const kube::Object& cluster) {
   const std::string space = hypershift::controlPlaneNamespace(cluster.key());
-  const std::string evidence = TRY(hypershift::findOperator(objects, space, &cluster));
+  std::string evidence = TRY(hypershift::findOperator(objects, space, &cluster));
   if (!evidence.empty()) return evidence;
   const kube::Key component{space, std::string(hypershift::kGcpCloudController)};
   return hypershift::findAuthorship(kube::kDeployment, TRY(objects.get(kube::kDeployment, component)));

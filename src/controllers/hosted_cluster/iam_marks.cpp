@@ -20,7 +20,7 @@ std::optional<std::string> markIn(std::string_view description) {
 }
 
 std::string withMark(std::string_view description, std::string_view owner) {
-  const std::string mark = markPrefix().append(owner);
+  std::string mark = markPrefix().append(owner);
   if (description.empty() || mark.size() + 8 > kLongestDescription) return mark;
   return shorten(description, kLongestDescription - mark.size() - 1) + " " + mark;
 }

@@ -15,7 +15,7 @@ bool isObjectName(std::string_view name) {
 }
 
 std::string nameIn(const kube::Object& object, std::string_view annotation, std::string otherwise, Problems& problems) {
-  const std::string name = object.annotation(annotation).value_or("");
+  std::string name = object.annotation(annotation).value_or("");
   if (name.empty()) return otherwise;
   if (!isObjectName(name))
     problems.push_back({hypershift::annotationPath(annotation), "must be the name of an object"});
