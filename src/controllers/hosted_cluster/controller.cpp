@@ -64,7 +64,7 @@ class ClusterController final : public engine::Controller {
     const engine::Mode mode = services_.settings.mode;
     facts.mayManageIam = options_.allowsIam(mode, object->space(), facts.spec.project);
     const bool isPaused = !object->isDeleting() && hypershift::Pause::of(*object, services_.clock.now()).holds;
-    if (facts.spec.managesIam && facts.mayManageIam && facts.spec.problems.empty() && !isPaused &&
+    if (facts.spec.managesIam && facts.mayManageIam && facts.spec.allProblems().empty() && !isPaused &&
         mode != engine::Mode::Offline) {
       facts.iam = observeIam(gcp::IamReader(*api_), facts.spec);
     }

@@ -97,10 +97,11 @@ std::string stillNeededBy(const Facts& facts) {
 Plan planDeletion(const Facts& facts) {
   Plan plan;
   absorb(plan, planSecretsRemoval(facts), facts);
-  if (facts.spec.managesIam && !facts.spec.problems.empty()) {
+  // A misspelt annotation may have meant "stop managing", so it must not be taken for leave to delete.
+  if (const Problems problems = facts.spec.allProblems(); facts.spec.managesIam && !problems.empty()) {
     blockOn(plan, kRemovalCondition, "InvalidConfiguration",
             fmt::format("{}; mend that, or leave Google IAM as it is by removing the annotation {}",
-                        toError(facts.spec.problems).message, kManageIamAnnotation));
+                        toError(problems).message, kManageIamAnnotation));
   } else if (facts.spec.managesIam && !facts.mayManageIam) {
     plan.notes.push_back("Google IAM is left as it is: " + explainNotAllowed(facts));
   } else if (facts.iam && !*facts.iam) {

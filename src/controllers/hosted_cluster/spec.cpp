@@ -65,8 +65,17 @@ Problems Spec::allProblems() const {
 std::string checkJwks(std::string_view text) {
   const Json set = parseJson(text).value_or(nullptr);
   if (arrayAt(set, "keys").empty()) return R"(must be a JSON Web Key Set: {"keys": [...]})";
-  const auto isPrivate = [](const Json& key) { return objectAt(key).contains("d") || objectAt(key).contains("k"); };
-  return std::ranges::any_of(arrayAt(set, "keys"), isPrivate) ? "holds a private key; give the public keys alone" : "";
+  const Strings allowed{"kty", "alg", "use", "kid", "n", "e", "x", "y", "crv"};
+  for (const Json& key : arrayAt(set, "keys")) {
+    if (objectAt(key).contains("d")) return "holds a private key; give the public keys alone";
+    if (at(key, "kty") != "RSA" && at(key, "kty") != "EC") return "has a key whose kty is not RSA or EC";
+    for (const auto& field : objectAt(key)) {
+      const std::string name(field.key());
+      if (!contains(allowed, name))
+        return fmt::format("has a key with the field {}, which Google refuses", shorten(name, 40));
+    }
+  }
+  return {};
 }
 
 }  // namespace davit::hosted_cluster

@@ -93,14 +93,14 @@ TEST(ClusterPlan, AnAccountOfAnotherOwnerGetsNoRightsEvenWithAdoption) {
 }
 
 TEST(ClusterPlan, EveryFieldOfTheProviderIsComparedAndKeysByTheirMeaning) {
-  Facts facts = egretFacts(R"(metadata: {annotations: {davit.dev/gcp-oidc-jwks: '{"keys":[{"e":"1","n":"2"}]}'}})");
+  Facts facts = egretFacts(R"(metadata: {annotations: {davit.dev/gcp-oidc-jwks: '{"keys":[{"kty":"RSA","n":"2"}]}'}})");
   googleOf(facts).provider = {.displayName = "egret-k8s-provider",
                               .description = kOurMark,
                               .disabled = true,
                               .state = "DELETED",
                               .attributeMapping = {{"google.subject", "assertion.sub"}, {"google.groups", "x"}},
                               .attributeCondition = "false",
-                              .oidc = {"https://old", {"openshift", "x"}, R"({ "keys": [{"n": "2", "e": "1"}] })"}};
+                              .oidc = {"https://old", {"openshift", "x"}, R"({ "keys": [{"n": "2", "kty": "RSA"}] })"}};
   EXPECT_EQ(stepsOf(planOf(facts), "gcp.iam.provider").at(0).after, json(R"({"state": "ACTIVE", "disabled": false,
       "attributeMapping": {"google.subject": "assertion.sub"}, "attributeCondition": "",
       "oidc": {"issuerUri": "https://hypershift-egret-oidc", "allowedAudiences": ["openshift"]}})"));
@@ -132,6 +132,19 @@ TEST(ClusterDeletion, KeepsItsFinalizerWhileGoogleCannotBeReadOrTheNamesAreLost)
   unreadable.iam = refused("denied");
   EXPECT_EQ(planOf(unreadable).finalizer, Finalizer::Leave);
   EXPECT_EQ(planOf(egretFacts(std::string(kDeleted) + "\nspec: {platform: {gcp: null}}")).finalizer, Finalizer::Leave);
+}
+
+TEST(ClusterDeletion, AMisspeltAnnotationDeletesNothingInGoogle) {
+  Facts facts = egretFacts("metadata: {deletionTimestamp: x, annotations: {davit.dev/manage-gcp-iam: 'off'}}");
+  googleOf(facts).pool = gcp::Resource{.description = kOurMark};
+  EXPECT_THAT(planOf(facts).steps, IsEmpty());
+  EXPECT_EQ(conditionOf(planOf(facts), kRemovalCondition).reason, "InvalidConfiguration");
+}
+
+TEST(ClusterSpec, KeysAreRefusedAsGoogleWouldRefuseThem) {
+  EXPECT_EQ(checkJwks(R"({"keys": [{"kty": "EC", "crv": "P-256", "x": "a", "y": "b"}]})"), "");
+  EXPECT_THAT(checkJwks(R"({"keys": [{"kty": "oct"}]})"), HasSubstr("kty"));
+  EXPECT_THAT(checkJwks(R"({"keys": [{"kty": "RSA", "x5c": []}]})"), HasSubstr("x5c"));
 }
 
 TEST(ClusterSpec, EachProblemNamesItsField) {
