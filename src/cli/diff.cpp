@@ -49,6 +49,25 @@ Strings fingerprintsOf(const Json& list) {
   return prints;
 }
 
+/// Puts each removed item just before the added one that takes its place, where a run of them is replaced.
+std::vector<Aligned> withEditsPaired(const std::vector<Aligned>& items) {
+  const auto runEnd = [&](auto start, Mark mark) {
+    return std::find_if(start, items.end(), [mark](const Aligned& item) { return item.mark != mark; });
+  };
+  std::vector<Aligned> paired;
+  for (auto next = items.begin(); next != items.end();) {
+    auto removed = runEnd(next, Mark::Same);
+    const auto removedEnd = runEnd(removed, Mark::Removed);
+    paired.insert(paired.end(), next, removed);
+    next = runEnd(removedEnd, Mark::Added);
+    for (auto added = removedEnd; removed != removedEnd || added != next;) {
+      if (removed != removedEnd) paired.push_back(*removed++);
+      if (added != next) paired.push_back(*added++);
+    }
+  }
+  return paired;
+}
+
 class Differ {
  public:
   std::vector<DiffLine> lines;
@@ -103,7 +122,7 @@ class Differ {
   void compareLists(const Json& before, const Json& after, std::size_t depth) {
     const JsonArray& olds = before.get_array();
     const JsonArray& news = after.get_array();
-    const std::vector<Aligned> items = align(fingerprintsOf(before), fingerprintsOf(after));
+    const std::vector<Aligned> items = withEditsPaired(align(fingerprintsOf(before), fingerprintsOf(after)));
     std::size_t unchanged = 0;
     for (auto item = items.begin(); item != items.end(); ++item) {
       const auto next = item + 1;

@@ -31,6 +31,11 @@ TEST(Diff, AnEditedItemShowsOnlyItsEdit) {
             (Strings{"~ l:", "~   • web", "~     image: old -> new", "      (1 field unchanged)"}));
 }
 
+TEST(Diff, NeighboursThatAreBothEditedAreEachComparedWithTheirOwnPast) {
+  EXPECT_EQ(diffOf(yaml("l: [{a: 1}, {b: 1}]"), yaml("l: [{a: 2}, {b: 2}]")),
+            (Strings{"~ l:", "~   • [0]", "~     a: 1 -> 2", "~   • [1]", "~     b: 1 -> 2"}));
+}
+
 TEST(Diff, LongTextsAreComparedByLineWithALittleContext) {
   EXPECT_EQ(diffOf(yaml(R"(t: "1\n2\n3\n4\nold\n")"), yaml(R"(t: "1\n2\n3\n4\nnew\n")")),
             (Strings{"~ t: |", "    ...", "    3", "    4", "-   old", "+   new"}));
