@@ -1,6 +1,7 @@
 """`davit migrate operator-groups`, on roles as an old OLM left them and with the real aggregation controller."""
 
 import json
+import signal
 import stat
 import subprocess
 import threading
@@ -9,7 +10,9 @@ from contextlib import contextmanager
 import pytest
 
 from harness import eventually, read_manifests
-from harness.groups import wait_for_roles
+from harness.groups import kubeconfig_with, wait_for_roles
+from harness.runtime import simple_kubeconfig
+from sandbox.davit import binary
 from sandbox.operator_groups import (
     binding,
     cluster_role,
@@ -21,8 +24,16 @@ from sandbox.operator_groups import (
     widget_crd,
     widget_csv,
 )
+from sandbox.wait import DEADLINE
+from sandbox.web import Response
 
 MIGRATE = ("migrate", "operator-groups")
+DOCUMENTED_RIGHTS = {
+    "operatorgroups": "list",
+    "clusterroles": "list delete bind",
+    "deployments": "get",
+    "rolebindings clusterrolebindings": "list create patch delete",
+}
 USERS = ("alice", "carol")
 
 
@@ -124,17 +135,41 @@ def test_only_category_1_moves_nobody_loses_access_and_the_backup_restores(
     assert kube.get("ClusterRole", "operators-admin")["rules"] == kube.get("ClusterRole", successor)["rules"]
 
 
-def test_a_run_that_stops_halfway_is_finished_by_the_next(kube, davit, successor, api_group, tmp_path):
+def test_a_role_stays_while_a_finalizer_holds_its_binding(sandbox, kube, davit, successor, api_group, tmp_path):
+    migrate = (*MIGRATE, "--kubeconfig", kubeconfig_with(sandbox, kube, DOCUMENTED_RIGHTS))
     kube.patch("RoleBinding", "admins", {"metadata": {"finalizers": ["example.com/hold"]}})
     with unbroken_access(kube, api_group):
-        assert "finalizer" in davit(*MIGRATE, "--apply", "--backup", "saved.yaml", status=1).stdout
+        assert "finalizer" in davit(*migrate, "--apply", "--backup", "saved.yaml", status=1).stdout
         assert kube.find("ClusterRole", "operators-admin")
         kube.patch("RoleBinding", "admins", {"metadata": {"finalizers": None}})
-        davit(*MIGRATE, "--apply", "--backup", "saved.yaml")
+        davit(*migrate, "--apply", "--backup", "saved.yaml")
     assert bound_roles(kube) == [successor] * 2
     assert not kube.find("ClusterRole", "operators-admin")
     saved = [each["metadata"]["name"] for each in read_manifests(tmp_path / "saved.yaml")]
     assert saved == ["operators-admin", "widget-admins", "admins"]
+
+
+def test_a_kill_between_any_two_writes_costs_nobody_access(kube, world, relay, successor, api_group, tmp_path):
+    config = simple_kubeconfig(tmp_path / "config", world.kubernetes, server=relay.url)
+    command = [binary(), *MIGRATE, "--apply", "--kubeconfig", config, "--backup", tmp_path / "saved.yaml"]
+
+    def run_for_one_write():
+        def kill_at_the_second_write(request):
+            if request.method != "GET" and sum(each.method != "GET" for each in relay.requests) > 1:
+                process.kill()
+                return Response(503)
+            return None
+
+        relay.requests.clear()
+        relay.intercept = kill_at_the_second_write
+        process = subprocess.Popen(command, env=world.environment())
+        return process.wait(DEADLINE)
+
+    with unbroken_access(kube, api_group):
+        assert [run_for_one_write() for _ in range(5)] == [-signal.SIGKILL] * 4 + [0]
+    assert bound_roles(kube) == [successor] * 2
+    assert not kube.find("ClusterRole", "operators-admin")
+    assert len(read_manifests(tmp_path / "saved.yaml")) == 3
 
 
 def test_nothing_is_removed_unless_it_can_be_saved(kube, davit, tidy_groups, audit, tmp_path):

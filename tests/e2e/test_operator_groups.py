@@ -6,7 +6,8 @@ import pytest
 import yaml
 
 from harness import ROOT, condition, consistently, eventually, read_manifests
-from harness.groups import labelled_for, start_olm, wait_for_roles, wait_for_targets
+from harness.groups import kubeconfig_with, labelled_for, start_olm, wait_for_roles, wait_for_targets
+from harness.runtime import simple_kubeconfig
 from sandbox.operator_groups import (
     binding,
     cluster_role,
@@ -18,10 +19,17 @@ from sandbox.operator_groups import (
     widget_crd,
     widget_csv,
 )
+from sandbox.web import Response
 
 KIND = "OperatorGroup"
 CSV = "ClusterServiceVersion"
 EXAMPLE = ROOT / "examples/operator-groups.yaml"
+DOCUMENTED_RIGHTS = {
+    "operatorgroups namespaces serviceaccounts clusterserviceversions": "get list watch patch",
+    "operatorgroups/status": "patch",
+    "clusterroles": "get list watch create patch delete escalate",
+    "customresourcedefinitions apiservices deployments": "get list watch",
+}
 PODS = [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}]
 
 
@@ -50,12 +58,12 @@ def assert_quiet(audit, kube):
 
 
 def test_a_bound_user_gains_an_api_with_its_csv_and_loses_it_with_the_last(
-    kube, run_groups, controller_manager, api_group
+    sandbox, kube, run_groups, controller_manager, api_group
 ):
     kube.apply(group(annotations={"olm.providedAPIs": f"Widget.v1.{api_group}"}, targetNamespaces=[kube.namespace]))
     kube.apply(widget_crd(api_group))
     kube.apply(widget_csv([api_group]))
-    run_groups()
+    run_groups("--kubeconfig", kubeconfig_with(sandbox, kube, DOCUMENTED_RIGHTS))
     admin, _, view = wait_for_roles(kube)
     kube.apply_all([binding("admins", admin, "alice"), binding("viewers", view, "bob")])
     annotations = eventually(lambda: kube.get(CSV, "widgets.v1")["metadata"]["annotations"])
@@ -171,6 +179,21 @@ def test_what_a_group_deleted_during_downtime_left_is_swept(kube, run_groups, na
     kube.delete(KIND, long_name)
     davit.restart()
     eventually(lambda: not roles() and not labelled_for(kube, kube.namespace), "the sweep")
+
+
+def test_a_deletion_seen_only_on_a_relist_is_swept_despite_failed_deletes(sandbox, kube, run_groups, relay, tmp_path):
+    kube.apply(group())
+    run_groups("--kubeconfig", simple_kubeconfig(tmp_path / "config", sandbox.kubernetes, server=relay.url))
+    wait_for_targets(kube, [""])
+    eventually(lambda: relay.watching("operatorgroups"), "the watch")
+    relay.mute("operatorgroups")
+    kube.delete(KIND, "operators")
+    relay.intercept = lambda request: Response(500) if request.method == "DELETE" else None
+    relay.expire("operatorgroups")
+    eventually(lambda: sum(request.method == "DELETE" for request in relay.requests) > 3, "a second try")
+    assert len(roles_of(kube)) == 3
+    relay.intercept = lambda _: None
+    wait_for_roles(kube, count=0)
 
 
 def test_an_operator_for_one_namespace_leaves_the_roles_and_labels_of_others(kube, run_groups, audit):

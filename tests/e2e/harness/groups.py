@@ -2,7 +2,7 @@
 
 import pytest
 
-from sandbox.operator_groups import RBAC, UID_LABEL, roles_of
+from sandbox.operator_groups import RBAC, UID_LABEL, binding, cluster_role, roles_of
 from sandbox.wait import eventually
 
 
@@ -23,6 +23,16 @@ def tidy_groups(kube):
 def run_groups(tidy_groups, operator):
     """Starts davit for the OperatorGroups of all namespaces."""
     return lambda *flags, namespace=None: operator("--controllers", "operator-groups", *flags, namespace=namespace)
+
+
+def kubeconfig_with(sandbox, kube, rights):
+    """For an account with these rights and no others: verbs, by resources, each as a string of words."""
+    name = f"{kube.namespace}-limited"
+    rules = [{"apiGroups": ["*"], "resources": key.split(), "verbs": verbs.split()} for key, verbs in rights.items()]
+    kube.apply({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": name}})
+    kube.apply(cluster_role(name, rules=rules))
+    kube.apply(binding(name, name, f"system:serviceaccount:{kube.namespace}:{name}", "ClusterRoleBinding"))
+    return sandbox.kubernetes.write_kubeconfig(name, sandbox.kubernetes.service_account_token(kube.namespace, name))
 
 
 def labelled_for(kube, namespace):
