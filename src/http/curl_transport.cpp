@@ -18,8 +18,8 @@ class CurlTransport::Loop {
 
   void start(Transfer& transfer) {
     const std::lock_guard lock(mutex_);
+    if (starting_.empty()) curl_multi_wakeup(multi_.get());
     starting_.push_back(&transfer);
-    curl_multi_wakeup(multi_.get());
   }
 
   /// Harmless if the transfer has already ended.
@@ -48,8 +48,17 @@ class CurlTransport::Loop {
         if (message->data.result == CURLE_OPERATION_TIMEDOUT) severConnectionOf(*transfer);
         end(*transfer, message->data.result);
       }
+      letWorkGather();
       curl_multi_poll(multi_.get(), nullptr, 0, 60'000, nullptr);
     }
+  }
+
+  /// A round costs libcurl time for every transfer, however few have news. With many requests queued at a server, a
+  /// pause that is short beside their wait lets one round serve several.
+  void letWorkGather() const {
+    constexpr std::ptrdiff_t crowd = 8;
+    const std::ptrdiff_t requests = std::ranges::count_if(active_, std::not_fn(&Transfer::isStream));
+    if (requests >= crowd) std::this_thread::sleep_for(std::min<std::chrono::microseconds>(requests * 150us, 3ms));
   }
 
   void takeOrders() {

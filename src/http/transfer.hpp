@@ -22,6 +22,7 @@ class Transfer {
 
   // For the loop's thread.
   [[nodiscard]] CURL* handle() const { return easy_.get(); }
+  [[nodiscard]] bool isStream() const { return static_cast<bool>(sink_); }
   /// The transfer may be destroyed as soon as this returns.
   void finish(CURLcode code);
 

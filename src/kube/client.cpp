@@ -192,7 +192,10 @@ http::Request Client::requestFor(std::string method, const Kind& kind, const Key
 Result<Json> Client::write(http::Request request, const Json& body, std::string_view contentType) const {
   request.headers.emplace_back("Content-Type", contentType);
   request.body = toJson(body);
-  return call(request);
+  Json stored = TRY(call(request));
+  // They are most of the answer, which is copied on its way to the cache.
+  if (at(stored, "metadata").is_object()) slot(stored, "metadata").get_object().erase("managedFields");
+  return stored;
 }
 
 Result<Json> Client::call(const http::Request& request) const {
