@@ -25,7 +25,7 @@ engine::Description describeGroups() {
           .statusTimestamp = "lastUpdated",
           .emitsEvents = false,
           .stepsInTurn = true,
-          .workers = 24};
+          .workers = 12};
 }
 
 Result<> observeRoles(const kube::Objects& objects, const kube::Key& key, GroupFacts& facts) {
@@ -130,8 +130,11 @@ class GroupController final : public engine::Controller {
  private:
   Result<GroupFacts> gather(const kube::Objects& objects, const kube::Key& key, const kube::ObjectPtr& group) const {
     GroupFacts facts{.group = group, .naming = options_.naming};
-    facts.besideOlm = TRY(findLiveOlm(objects, options_.olmNamespaces)) != nullptr;
     TRY(observeRoles(objects, key, facts));
+    // OLM matters only where there may be something to take away.
+    if (!group || group->isDeleting() || !facts.otherRoles.empty() || !annotatedApis(*group).empty()) {
+      facts.besideOlm = TRY(findLiveOlm(objects, options_.olmNamespaces)) != nullptr;
+    }
     if (!group) return facts;
 
     if (targetProblems(*group).empty()) facts.targets = TRY(resolveTargets(objects, *group));

@@ -30,6 +30,7 @@ engine::Plan planLabels(const kube::Object& space, const ObjectList& groups) {
 
 class NamespaceController final : public engine::Controller {
  public:
+  /// It has few workers beside the groups', so that after a start one patch brings a namespace all its labels.
   explicit NamespaceController(Options options)
       : Controller({.name = "namespace",
                     .subject = metadataWatch(kube::kNamespace, kube::WatchSpec::Keep::All),
@@ -37,7 +38,7 @@ class NamespaceController final : public engine::Controller {
                     .emitsEvents = false,
                     .auxiliary = true,
                     .stepsInTurn = true,
-                    .workers = 6}),
+                    .workers = 3}),
         options_(std::move(options)) {}
 
   [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& key,
