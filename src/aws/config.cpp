@@ -9,13 +9,17 @@ namespace {
 
 std::string profileSection(std::string_view name) { return fmt::format("profile {}", name); }
 
+std::string_view unquoted(std::string_view text) {
+  const bool isQuoted =
+      text.size() >= 2 && (text.front() == '"' || text.front() == '\'') && text.back() == text.front();
+  return isQuoted ? text.substr(1, text.size() - 2) : text;
+}
+
 /// Profiles are `[name]` in the credentials file, and `[profile name]` or `[default]` in the config file.
 std::string sectionOf(std::string_view heading, ConfigFile kind) {
   if (kind == ConfigFile::Credentials || heading == "default") return profileSection(heading);
   const std::size_t gap = std::min(heading.find_first_of(" \t"), heading.size());
-  std::string_view name = trim(heading.substr(gap));
-  if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
-  return fmt::format("{} {}", heading.substr(0, gap), name);
+  return fmt::format("{} {}", heading.substr(0, gap), unquoted(trim(heading.substr(gap))));
 }
 
 /// A comment may follow a value, after white space.
@@ -42,7 +46,7 @@ Result<> parseConfigFile(std::string_view text, std::string_view name, ConfigFil
   std::string parent;  // The setting with no value that deeper lines belong to.
   std::size_t parentIndent = 0;
   int number = 0;
-  for (const std::string& raw : split(text, '\n')) {
+  for (const std::string& raw : split(replaceAll(replaceAll(text, "\r\n", "\n"), "\r", "\n"), '\n')) {
     ++number;
     const std::string_view line = trim(raw);
     if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
@@ -60,7 +64,8 @@ Result<> parseConfigFile(std::string_view text, std::string_view name, ConfigFil
     const std::string_view value = withoutComment(line.substr(equals + 1));
     const std::size_t indent = raw.find_first_not_of(" \t");
     const bool nested = !parent.empty() && indent > parentIndent;
-    (*section)[nested ? parent + "." + key : key] = value;
+    // A command's quotes are for the shell.
+    (*section)[nested ? parent + "." + key : key] = key == "credential_process" ? value : unquoted(value);
     if (nested) continue;
     parent = value.empty() ? key : "";
     parentIndent = indent;

@@ -23,9 +23,9 @@ Kind sourceOf(const Config& config) {
 
 TEST(ConfigFile, ReadsTheSameHoweverItWasSaved) {
   const Sections clean = configOf({}, "[profile dev]\nregion = eu-west-1\n").sections;
-  for (const char* file :
-       {"\uFEFF[profile dev]\r\nregion = eu-west-1\r\n", "; note\n[ profile  dev ] # x\n\n  REGION=eu-west-1 # y",
-        "[profile \"dev\"]\nregion = old\n[profile dev]\nregion\t=\teu-west-1"}) {
+  for (const char* file : {"[profile dev]\rregion = \"eu-west-1\"\r", "\uFEFF[profile dev]\r\nregion = eu-west-1\r\n",
+                           "; note\n[ profile  dev ] # x\n\n  REGION=eu-west-1 # y",
+                           "[profile \"dev\"]\nregion = old\n[profile dev]\nregion\t=\teu-west-1"}) {
     EXPECT_EQ(configOf({}, file).sections, clean) << file;
   }
 }
