@@ -36,12 +36,18 @@ std::string sharedPolicyArn(const aws::Caller& caller, const aws::Arn& role) {
   return caller.iamArn(fmt::format("policy{}{}{}", role.path(), role.name(), kSharedPolicySuffix));
 }
 
-void addExternalId(Json& policy, const std::string& id) {
-  for (Json& statement : policy.get_object()["Statement"].get_array()) {
-    if (textAt(statement, "Effect") != "Allow" || !contains(aws::valuesOf(at(statement, "Action")), "sts:AssumeRole"))
-      continue;
+Result<> addExternalId(aws::Role& role, const std::string& id) {
+  bool added = false;
+  for (Json& statement : slot(role.trustPolicy, "Statement").get_array()) {
+    const bool letsAssume = contains(aws::valuesOf(at(statement, "Action")), "sts:AssumeRole");
+    if (!letsAssume || textAt(statement, "Effect") != "Allow") continue;
     slot(statement, "Condition.StringEquals.sts:ExternalId") = id;
+    added = true;
   }
+  if (!added)
+    return refused("OCM's trust policy for {} has no place for the external ID; a newer davit may be needed",
+                   role.name);
+  return {};
 }
 
 class Designer {
@@ -59,7 +65,7 @@ class Designer {
                                 {"rosa_openshift_version", group.version}});
     blueprint.role.trustPolicy = TRY(trustPolicy(policies, fmt::format("sts_{}_trust_policy", kind.type), {}));
     if (kind.assumedByRedHat && !group.trustPolicyExternalID.empty()) {
-      addExternalId(blueprint.role.trustPolicy, group.trustPolicyExternalID);
+      TRY(addExternalId(blueprint.role, group.trustPolicyExternalID));
     }
     blueprint.policyArns.push_back(
         TRY(managedPolicy(policies, fmt::format("sts_hcp_{}_permission_policy", kind.type))));
@@ -148,6 +154,7 @@ aws::Role Blueprint::roleFor(std::string_view issuer) const {
 Result<std::vector<Blueprint>> designRoles(const Spec& spec, const aws::Caller& caller, const Catalogue& catalogue) {
   const Designer designer(spec, caller, catalogue);
   std::vector<Blueprint> blueprints;
+  blueprints.reserve(kAccountRoles.size() + catalogue.requests.size());
   for (const AccountRole& kind : kAccountRoles) blueprints.push_back(TRY(designer.accountRole(kind)));
   for (const ocm::CredentialRequest& request : catalogue.requests)
     blueprints.push_back(TRY(designer.operatorRole(request)));

@@ -64,6 +64,11 @@ TEST_F(DesignTest, AGapInOcmsAnswersIsAnError) {
                 it.accountPolicies["sts_support_trust_policy"].details = R"({"Statement": {"Action": "%{new}"}})";
               }),
               testing::HasSubstr("sts_support_trust_policy"));
+  facts.spec.accountRoleConfig.trustPolicyExternalID = "shh";
+  const auto withoutAssumeRole = [](Catalogue& it) {
+    it.accountPolicies["sts_support_trust_policy"].details = R"({"Statement": {"Action": "sts:*"}})";
+  };
+  EXPECT_THAT(complaintAfter(withoutAssumeRole), testing::HasSubstr("no place for the external ID"));
 }
 
 TEST(IssuerOf, TakesOnlyAPlainHttpsUrl) {
