@@ -235,7 +235,7 @@ def test_what_upstream_made_is_taken_over_by_its_status_with_tags_alone(kube, op
 
 def test_shared_vpc_policies_follow_the_spec_and_go_with_their_last_user(kube, operator, iam):
     def policies():
-        return [policy["name"] for policy in iam.customer_policies()]
+        return sorted(policy["PolicyName"] for policy in iam.list_policies(Scope="Local")["Policies"])
 
     prefix = prefix_of(kube.apply(role_config(**shared_vpc("old"))))
     operator("--aws-rate-limit", 1000)
