@@ -113,6 +113,18 @@ Result<> assume(const ObjectPlan& entry, Outlook outlook, World& world) {
   return world.setStatus(controller, entry.key, overlay(entry.plan.status, entry.plan.predicted.value_or(Status())));
 }
 
+/// A kind that is read in several versions must not show the stored object in one and the file's in another.
+Result<> hideOtherVersions(const Controllers& controllers, const Input& input, World& world) {
+  for (const auto& controller : controllers) {
+    for (const Read& read : controller->description().reads) {
+      const kube::Kind& kind = read.watch.kind;
+      if (kind.group != input.kind->group || kind.name != input.kind->name || kind == *input.kind) continue;
+      TRY(world.store(kind, input.object->key(), nullptr));
+    }
+  }
+  return {};
+}
+
 /// To destroy, dependents go first. Auxiliary objects only follow, so they always go last.
 std::vector<const Controller*> inOrder(const Controllers& controllers, bool destroy) {
   std::vector<const Controller*> order;
@@ -139,7 +151,10 @@ Result<Keys> requestedKeys(const Controller& controller, const Request& request,
 }
 
 Result<> stage(const Controllers& controllers, const Request& request, World& world) {
-  for (const auto& [kind, object] : request.inputs) TRY(world.lay(*kind, *object));
+  for (const Input& input : request.inputs) {
+    TRY(world.lay(*input.kind, *input.object));
+    TRY(hideOtherVersions(controllers, input, world));
+  }
   for (const auto& controller : controllers) {
     if (!request.destroy || controller->description().auxiliary) continue;
     for (const kube::Key& key : TRY(requestedKeys(*controller, request, world)))
