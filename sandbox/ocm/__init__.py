@@ -11,6 +11,7 @@ from sandbox.ocm.break_glass import BreakGlass
 from sandbox.ocm.clusters import Clusters
 from sandbox.ocm.identity import Identity
 from sandbox.ocm.log_forwarders import LogForwarders
+from sandbox.ocm.node_pools import NodePools
 from sandbox.ocm.oauth import OAuth
 from sandbox.ocm.oidc import OidcConfigs
 from sandbox.ocm.policies import JUMP_ACCOUNT, Policies
@@ -39,6 +40,7 @@ class Ocm:
         self.identity = Identity(api, self.clusters)
         self.break_glass = BreakGlass(api, self.clusters)
         self.log_forwarders = LogForwarders(api, self.clusters)
+        self.node_pools = NodePools(api, self.clusters, self.versions)
         self.oauth = OAuth(api, self.clusters, self.identity)
 
         # These go straight to the API, with no login, log or fault: ocm.list("/clusters").

@@ -1,0 +1,260 @@
+"""node_pools and their upgrade_policies. A cluster is born with `workers`, or with one pool for each of its zones."""
+
+import copy
+import re
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from sandbox import Json
+from sandbox.ocm.api import Api, identify, lookup, parse_timestamp, timestamp
+from sandbox.ocm.clusters import Cluster, Clusters
+from sandbox.ocm.errors import require
+from sandbox.ocm.schema import Shape, merge, resource
+from sandbox.ocm.versions import Versions
+from sandbox.web import Request
+
+LIMIT = re.compile(r"\d+|(100|\d\d?)%")
+MACHINES: dict[str, Shape] = {"instance_type": str, "capacity_reservation": {"id!": str}}
+CHANGEABLE: dict[str, Shape] = {
+    "replicas": int,
+    "autoscaling": resource("NodePoolAutoscaling", {"min_replica!": int, "max_replica!": int}),
+    "auto_repair": bool,
+    "labels": {str: str},
+    "taints": [{"key!": str, "value": str, "effect!": ("NoSchedule", "PreferNoSchedule", "NoExecute")}],
+    "tuning_configs": [str],
+    "node_drain_grace_period": {"value!": int, "unit!": ("minutes", "hours")},
+    "management_upgrade": resource("NodePoolManagementUpgrade", {"max_surge": LIMIT, "max_unavailable": LIMIT}),
+    "image_type": ("Default", "Windows"),
+}
+FIXED_MACHINES: dict[str, Shape] = {
+    "instance_type!": str,
+    "additional_security_group_ids": [str],
+    "root_volume": {"size!": int},
+    "tags": {str: str},
+}
+FIXED: dict[str, Shape] = {
+    "id!": re.compile(r"[a-z]([-a-z0-9]{0,13}[a-z0-9])?"),
+    "version": resource("Version", {"id!": str}),
+    "subnet": str,
+    "aws_node_pool!": resource("AWSNodePool", {**MACHINES, **FIXED_MACHINES}),
+}
+CREATE = resource("NodePool", {**CHANGEABLE, **FIXED})
+UPDATE = resource("NodePool", {**CHANGEABLE, "aws_node_pool": resource("AWSNodePool", MACHINES)})
+POLICY = resource(
+    "NodePoolUpgradePolicy",
+    {
+        "upgrade_type!": ("NodePool",),
+        "schedule_type!": ("manual",),
+        "version!": str,
+        "next_run!": str,
+        "node_pool_id": str,
+        "enable_minor_version_upgrades": bool,
+    },
+)
+DEFAULTS: Json = {
+    "auto_repair": True,
+    "image_type": "Default",
+    "tuning_configs": [],
+    "node_drain_grace_period": {"value": 0, "unit": "minutes"},
+    "management_upgrade": {"type": "Replace", "max_surge": "1", "max_unavailable": "0"},
+}
+
+
+@dataclass
+class Pool:
+    body: Json  # As GET shows it.
+    since: float = field(default_factory=time.monotonic)  # When its size last changed, or its removal began.
+    policy: Json | None = None
+    policy_since: float = 0.0
+
+    @property
+    def is_deleting(self) -> bool:
+        return bool(self.body["status"]["state"]["value"] == "deleting")
+
+    def size(self) -> int:
+        """The number of nodes that it is heading for."""
+        if scaling := self.body.get("autoscaling"):
+            return int(
+                min(max(self.body["status"]["current_replicas"], scaling["min_replica"]), scaling["max_replica"])
+            )
+        return int(self.body["replicas"])
+
+    def report(self, nodes: int, state: str, message: str = "") -> None:
+        status = {"kind": "NodePoolStatus", "current_replicas": nodes, "state": {"value": state}}
+        self.body["status"] = status | ({"message": message} if message else {})
+
+
+class NodePools:
+    def __init__(self, api: Api, clusters: Clusters, versions: Versions) -> None:
+        # Set any to math.inf to keep pools on their way, and to 0 to let them arrive.
+        self.scale_seconds = self.delete_seconds = self.upgrade_seconds = 0.3
+        self._api = api
+        self._clusters = clusters
+        self._versions = versions
+        self._pools: dict[str, dict[str, Pool]] = defaultdict(dict)
+
+        path = "/clusters/{id}/node_pools"
+        clusters.on_create.append(self._add_defaults)
+        api.collection(path, "NodePool", lambda _, id: (pool.body for pool in self._of(id).values()))
+        api.route(f"POST {path}", self._create, CREATE)
+        api.route(f"GET {path}/{{id}}", lambda _, *ids: self.find(*ids).body)
+        api.route(f"PATCH {path}/{{id}}", self._update, UPDATE)
+        api.route(f"DELETE {path}/{{id}}", self._delete)
+        path += "/{id}/upgrade_policies"
+        api.collection(path, "NodePoolUpgradePolicy", lambda _, *ids: filter(None, [self.find(*ids).policy]))
+        api.route(f"POST {path}", self._schedule, POLICY)
+        api.route(f"GET {path}/{{id}}", lambda _, *ids: self._policy(*ids))
+        api.route(f"DELETE {path}/{{id}}", self._cancel)
+
+    def find(self, cluster_id: str, id: str) -> Pool:
+        return lookup(self._of(cluster_id), id, "Node pool")
+
+    def autoscale(self, cluster_id: str, id: str, nodes: int) -> None:
+        """Does what the cluster's autoscaler would."""
+        with self._api.lock:
+            self.find(cluster_id, id).report(nodes, "ready")
+
+    def _of(self, cluster_id: str) -> dict[str, Pool]:
+        """A cluster's pools, once time has passed for them."""
+        cluster, pools = self._clusters.find(cluster_id), self._pools[cluster_id]
+        for id, pool in list(pools.items()):
+            elapsed = time.monotonic() - pool.since
+            if pool.is_deleting:
+                if elapsed >= self.delete_seconds:
+                    del pools[id]
+            elif cluster.state == "ready":
+                if elapsed >= self.scale_seconds:
+                    pool.report(pool.size(), "ready")
+                self._advance_upgrade(cluster, pool)
+        return pools
+
+    def _advance_upgrade(self, cluster: Cluster, pool: Pool) -> None:
+        if pool.policy is None or pool.policy["state"]["value"] == "failed":
+            return
+        elapsed = time.monotonic() - pool.policy_since
+        if elapsed >= self.upgrade_seconds:
+            pool.body["version"] = self._link(_version_id(cluster, pool.policy["version"]))
+            pool.policy = None
+        else:
+            pool.policy["state"]["value"] = "started" if elapsed >= self.upgrade_seconds / 2 else "scheduled"
+
+    def _link(self, id: str) -> Json:
+        require(id in self._versions.versions, f"Version '{id}' is not supported")
+        version = self._versions.versions[id]
+        return {"kind": "VersionLink"} | {name: version[name] for name in ("id", "href", "available_upgrades")}
+
+    def _add_defaults(self, cluster: Cluster, _: Json) -> None:
+        nodes, subnets = cluster.body["nodes"], list(_zones_of_subnets(cluster))
+        for index, subnet in enumerate(subnets):
+            size: Json = {"replicas": max(nodes.get("compute", 0) // len(subnets), 1)}
+            if scaling := nodes.get("autoscale_compute"):
+                least, most = scaling.get("min_replicas", 0), scaling["max_replicas"]
+                size = {"autoscaling": {"min_replica": least // len(subnets), "max_replica": -(-most // len(subnets))}}
+            machines: Json = {"instance_type": nodes["compute_machine_type"]["id"]}
+            if volume := nodes.get("compute_root_volume"):
+                machines["root_volume"] = volume["aws"]
+            id = "workers" if len(subnets) == 1 else f"workers-{index}"
+            self._add(cluster, {"id": id, "subnet": subnet, "aws_node_pool": machines} | size)
+
+    def _create(self, request: Request, cluster_id: str) -> Json:
+        cluster, wanted = self._clusters.ready(cluster_id), request.json()
+        require(wanted["id"] not in self._of(cluster_id), f"Node pool '{wanted['id']}' already exists", 409)
+        require(("replicas" in wanted) != ("autoscaling" in wanted), "Give either 'replicas' or 'autoscaling'")
+        require("subnet" in wanted or len(_zones_of_subnets(cluster)) == 1, "A cluster in several zones needs 'subnet'")
+        return self._add(cluster, wanted)
+
+    def _add(self, cluster: Cluster, wanted: Json) -> Json:
+        body = copy.deepcopy(DEFAULTS) | copy.deepcopy(wanted)
+        body |= identify("NodePool", f"/clusters/{cluster.id}/node_pools", wanted["id"])
+        body["management_upgrade"] = DEFAULTS["management_upgrade"] | body["management_upgrade"]
+        body["version"] = self._link((body.get("version") or cluster.body["version"])["id"])
+        version = self._versions.versions[body["version"]["id"]]
+        require(version["channel_group"] == cluster.body["version"]["channel_group"], "Not the cluster's channel group")
+        _check_skew(cluster, version["raw_id"])
+        zones = _zones_of_subnets(cluster)
+        body.setdefault("subnet", next(iter(zones)))
+        body["availability_zone"] = zones.get(body["subnet"], next(iter(zones.values())))
+        machines = body["aws_node_pool"]
+        require(75 <= machines.setdefault("root_volume", {"size": 300})["size"] <= 16384, "Invalid root volume size")
+        own_tags = {"api.openshift.com/id": cluster.id, "api.openshift.com/nodepool-ocm": body["id"]}
+        machines["tags"] = cluster.body["aws"].get("tags", {}) | machines.get("tags", {}) | own_tags
+        _check_settings(body)
+        pool = self._pools[cluster.id][body["id"]] = Pool(body)
+        pool.report(0, "creating", "WaitingForAvailableMachines")
+        return body
+
+    def _update(self, request: Request, cluster_id: str, id: str) -> Json:
+        pool, patch = self.find(self._clusters.ready(cluster_id).id, id), request.json()
+        require(not pool.is_deleting, f"Node pool '{id}' is being deleted")
+        require(not patch.keys() >= {"replicas", "autoscaling"}, "Give either 'replicas' or 'autoscaling'")
+        changed = copy.deepcopy(pool.body)
+        for given, ended in (("replicas", "autoscaling"), ("autoscaling", "replicas")):
+            if given in patch:
+                changed.pop(ended, None)
+        merge(changed, patch, UPDATE)
+        _check_settings(changed)
+        pool.body = changed
+        if (nodes := changed["status"]["current_replicas"]) != pool.size():
+            pool.since = time.monotonic()
+            pool.report(nodes, "updating", "WaitingForAvailableMachines")
+        return changed
+
+    def _delete(self, _: Request, cluster_id: str, id: str) -> None:
+        pool = self.find(cluster_id, id)
+        require(not pool.is_deleting, f"Node pool '{id}' is already being deleted")
+        staying = [each for each in self._pools[cluster_id].values() if not each.is_deleting]
+        require(len(staying) > 1, "The last node pool can not be deleted from a cluster")
+        pool.since = time.monotonic()
+        pool.report(pool.body["status"]["current_replicas"], "deleting")
+
+    def _schedule(self, request: Request, cluster_id: str, id: str) -> Json:
+        cluster, pool, wanted = self._clusters.ready(cluster_id), self.find(cluster_id, id), request.json()
+        require(pool.policy is None, f"Node pool '{id}' already has an upgrade policy")
+        require(wanted.get("node_pool_id", id) == id, "'node_pool_id' names another pool")
+        require(parse_timestamp(wanted["next_run"]) >= time.time() + 300, "'next_run' must be 5 minutes ahead")
+        require(wanted["version"] in pool.body["version"]["available_upgrades"], "That upgrade is not available")
+        _check_skew(cluster, wanted["version"])
+        policy: Json = wanted | identify(
+            "NodePoolUpgradePolicy", f"/clusters/{cluster_id}/node_pools/{id}/upgrade_policies"
+        )
+        policy |= {"cluster_id": cluster_id, "creation_timestamp": timestamp(), "state": {"value": "pending"}}
+        pool.policy, pool.policy_since = policy, time.monotonic()
+        return policy
+
+    def _policy(self, cluster_id: str, pool_id: str, id: str) -> Json:
+        policy = self.find(cluster_id, pool_id).policy
+        return lookup({policy["id"]: policy} if policy else {}, id, "Upgrade policy")
+
+    def _cancel(self, _: Request, cluster_id: str, pool_id: str, id: str) -> None:
+        require(self._policy(cluster_id, pool_id, id)["state"]["value"] != "started", "The upgrade has started")
+        self.find(cluster_id, pool_id).policy = None
+
+
+def _zones_of_subnets(cluster: Cluster) -> dict[str, str]:
+    """The simulator does not ask EC2: it takes each zone's subnets to stand together, with the private one last."""
+    subnets = cluster.body["aws"]["subnet_ids"]
+    zones = cluster.body["nodes"].get("availability_zones") or [cluster.body["region"]["id"] + "a"]
+    step = max(len(subnets) // len(zones), 1)
+    return dict(zip(subnets[step - 1 :: step], zones, strict=False))
+
+
+def _version_id(cluster: Cluster, raw_id: str) -> str:
+    group = cluster.body["version"]["channel_group"]
+    return f"openshift-v{raw_id}" + ("" if group == "stable" else f"-{group}")
+
+
+def _check_skew(cluster: Cluster, raw_id: str) -> None:
+    nodes, plane = ([int(n) for n in re.findall(r"\d+", v)[:3]] for v in (raw_id, cluster.body["version"]["raw_id"]))
+    require(nodes <= plane, "A node pool cannot be ahead of its control plane")
+    require(nodes[1] >= plane[1] - 2, "A node pool can be at most two minor versions behind its control plane")
+
+
+def _check_settings(pool: Json) -> None:
+    scaling = pool.get("autoscaling", {"min_replica": 0, "max_replica": 1})
+    require(pool.get("replicas", 0) >= 0, "'replicas' must not be negative")
+    require(0 <= scaling["min_replica"] <= scaling["max_replica"] != 0, "Invalid autoscaling range")
+    drain = pool["node_drain_grace_period"]
+    require(0 <= drain["value"] <= {"minutes": 10080, "hours": 168}[drain["unit"]], "The drain period is over a week")
+    limits = (pool["management_upgrade"][name] for name in ("max_surge", "max_unavailable"))
+    require(any(int(limit.removesuffix("%")) for limit in limits), "'max_surge' and 'max_unavailable' are both 0")
