@@ -2,7 +2,10 @@
 
 #include "aws/arn.hpp"
 #include "controllers/control_plane/controller.hpp"
+#include "controllers/machine_pool/controller.hpp"
+#include "controllers/network/controller.hpp"
 #include "controllers/role_config/controller.hpp"
+#include "controllers/rosa_cluster/controller.hpp"
 
 namespace davit::cli {
 namespace {
@@ -47,9 +50,13 @@ Family rosaFamily() {
     TRY(checkRosaOptions(*values));
     const auto aws = std::make_shared<const access::AwsAccess>(services, *values);
     const auto ocm = std::make_shared<const access::OcmAccess>(services, *values);
+    const auto nodePools = std::make_shared<access::NodePoolLists>(services.clock);
     engine::Controllers controllers;
     controllers.push_back(role_config::makeController(services, aws, ocm));
+    controllers.push_back(network::makeController(services, aws));
     controllers.push_back(control_plane::makeController(services, aws, ocm));
+    controllers.push_back(rosa_cluster::makeController(services, ocm, nodePools));
+    controllers.push_back(machine_pool::makeController(services, aws, ocm, nodePools));
     return controllers;
   };
   return {"rosa", rosaOptions(*values), build};

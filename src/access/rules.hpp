@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/decode.hpp"
+
+namespace davit::access {
+
+/// Collects a problem for each rule that does not hold.
+class Rules {
+ public:
+  explicit Rules(Problems& problems) : problems_(problems) {}
+
+  void require(bool holds, std::string path, std::string message) const {
+    if (!holds) problems_.push_back({std::move(path), std::move(message)});
+  }
+
+  /// Tags that AWS takes, and that leave room for the ownership mark beside them.
+  void requireTags(const StringMap& tags, const std::string& path) const;
+
+ private:
+  Problems& problems_;
+};
+
+}  // namespace davit::access

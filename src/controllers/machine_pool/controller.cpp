@@ -1,0 +1,171 @@
+#include "controllers/machine_pool/controller.hpp"
+
+#include "access/rosa_kinds.hpp"
+#include "controllers/machine_pool/observe.hpp"
+#include "controllers/machine_pool/plan.hpp"
+
+namespace davit::machine_pool {
+namespace {
+
+using engine::Action;
+using engine::Step;
+
+constexpr const char* kUpgradeFailed = "UpgradeFailed";
+
+engine::Plan planFor(const Facts& facts, TimePoint now) {
+  return facts.object->isDeleting() ? planDeletion(facts, now) : planUpkeep(facts, now);
+}
+
+class PoolPass final : public engine::Pass {
+ public:
+  PoolPass(Facts facts, ocm::Client ocm, access::NodePoolLists& lists, const Clock& clock)
+      : facts_(std::move(facts)),
+        controlPlane_(facts_.membership.controlPlane),
+        target_{facts_.clusterId(), facts_.spec.nodePoolName},
+        ocm_(std::move(ocm)),
+        lists_(lists),
+        clock_(clock) {}
+
+  [[nodiscard]] engine::Plan plan(TimePoint now) const override { return planFor(facts_, now); }
+
+  [[nodiscard]] Result<Json> perform(const Step& step) const override {
+    Result<Json> reply = send(step);
+    lists_.forget(*controlPlane_);
+    if (!reply && step.type == kUpgradeStep) return reply.error().because(kUpgradeFailed);
+    return reply;
+  }
+
+  void fold(const Step& step, const Json& result) override {
+    if (step.kind != nullptr) {
+      (*step.kind == access::kRosaMachinePool ? facts_.object : facts_.membership.machinePool.object) =
+          kube::makeObject(result);
+    } else if (step.type == kUpgradeStep) {
+      facts_.upgrades.push_back(ocm::UpgradePolicy::of(result));
+    } else if (step.action == Action::Delete) {
+      facts_.deletionAccepted = true;
+    } else {
+      std::erase_if(*facts_.pools, [&](const ocm::NodePool& pool) { return pool.id() == target_.nodePoolId; });
+      facts_.pools->push_back({result});
+    }
+  }
+
+ private:
+  [[nodiscard]] Result<Json> send(const Step& step) const {
+    const std::string path = ocm::nodePoolPath(target_.clusterId, target_.nodePoolId);
+    if (step.type == kUpgradeStep) {
+      return ocm_.post(target_.path(), ocm::upgradeRequest(target_, textAt(step.after, "version"), clock_.now()));
+    }
+    if (step.action == Action::Delete) {
+      TRY(ocm_.remove(path));
+      return Json();
+    }
+    Json pool = TRY(step.action == Action::Create ? ocm_.post(ocm::nodePoolsPath(target_.clusterId), step.after)
+                                                  : ocm_.patch(path, step.after));
+    if (textAt(pool, "id") != target_.nodePoolId) return Error{Fault::Uncertain, "OCM did not answer with the pool"};
+    if (step.type == kMachinesStep && !mergePatchIsApplied(pool, step.after)) {
+      return refused("OCM left the pool's machines as they were; undo the edit, or move to a new pool");
+    }
+    return pool;
+  }
+
+  static bool mergePatchIsApplied(const Json& pool, const Json& patch) {
+    Json patched = pool;
+    applyMergePatch(patched, patch);
+    return patched == pool;
+  }
+
+  Facts facts_;
+  const kube::ObjectPtr controlPlane_;
+  const ocm::UpgradeTarget target_;
+  const ocm::Client ocm_;
+  access::NodePoolLists& lists_;
+  const Clock& clock_;
+};
+
+engine::Description describe() {
+  std::vector<engine::Read> reads = access::poolMembershipReads();
+  for (const kube::Kind& kind : {access::kRosaMachinePool, access::kRosaRoleConfig, access::kRosaNetwork}) {
+    reads.push_back({{kind}});
+  }
+  std::ranges::move(access::AwsAccess::reads(), std::back_inserter(reads));
+  std::ranges::move(access::OcmAccess::reads(), std::back_inserter(reads));
+  return {.name = "rosamachinepool",
+          .subject = {access::kRosaMachinePool},
+          .reads = std::move(reads),
+          .finalizer = "rosamachinepools.infrastructure.cluster.x-k8s.io",
+          .conditionStyle = engine::ConditionStyle::ClusterApi,
+          .readyCondition = kPoolReady,
+          .pausable = true};
+}
+
+class PoolController final : public engine::Controller {
+ public:
+  PoolController(const engine::Services& services, std::shared_ptr<const access::AwsAccess> aws,
+                 std::shared_ptr<const access::OcmAccess> ocm, std::shared_ptr<access::NodePoolLists> lists)
+      : Controller(describe()),
+        services_(services),
+        ocm_(std::move(ocm)),
+        lists_(std::move(lists)),
+        providerIds_(services.clock, std::move(aws)) {}
+
+  [[nodiscard]] Problems validate(const kube::Object& object) const override { return validatePool(object); }
+
+  [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& /*key*/,
+                                                              const kube::ObjectPtr& object) const override {
+    if (services_.settings.mode == engine::Mode::Offline) return engine::fixedPass({});
+    const TimePoint now = services_.clock.now();
+    Facts facts = TRY(readObjects(objects, object, services_.settings));
+    if (facts.membership.isPaused())
+      return engine::fixedPass(access::pausedByCluster(facts.membership.cluster->name()));
+    if (!needsOcm(facts)) return engine::fixedPass(planFor(facts, now));
+
+    const ocm::Client ocm = TRY(ocm_->client(objects, *facts.membership.controlPlane));
+    TRY(readClouds({objects, ocm, *lists_, providerIds_, now}, facts));
+    return std::unique_ptr<engine::Pass>(std::make_unique<PoolPass>(std::move(facts), ocm, *lists_, services_.clock));
+  }
+
+  [[nodiscard]] engine::Plan report(const kube::Objects& /*objects*/, const kube::Object& object,
+                                    const Error& error) const override {
+    engine::Plan plan;
+    if (error.reason == kUpgradeFailed) {  // The nodes themselves are fine.
+      plan.status.conditions.push_back({kUpgrading, false, "failed", error.message, "Error"});
+      return plan;
+    }
+    const char* reason = error.fault == Fault::Invalid ? "InvalidConfiguration" : "ReconciliationFailed";
+    setReadiness(plan.status, object.isDeleting() ? "DeletionFailed" : reason, error.message, "Error");
+    return plan;
+  }
+
+  [[nodiscard]] Result<engine::Health> health(const kube::Objects& objects, const kube::Object& object) const override {
+    using State = engine::Health::State;
+    engine::Health health = TRY(Controller::health(objects, object));
+    for (const char* type : {kSpecApplied, kUpgrading}) {
+      const Json& condition = object.condition(type);
+      const std::string message = textAt(condition, "message");
+      if (health.state != State::Ready || message.empty()) continue;
+      health = {textAt(condition, "severity") == "Error" ? State::Failing : State::Waiting, message};
+    }
+    const access::PoolMembership membership = TRY(access::readPoolMembership(objects, object));
+    if (membership.controlPlane) {
+      health.parent = fmt::format("{} {}", access::kRosaControlPlane.name, membership.controlPlane->key().text());
+    }
+    return health;
+  }
+
+ private:
+  const engine::Services services_;
+  const std::shared_ptr<const access::OcmAccess> ocm_;
+  const std::shared_ptr<access::NodePoolLists> lists_;
+  mutable ProviderIds providerIds_;
+};
+
+}  // namespace
+
+std::unique_ptr<engine::Controller> makeController(const engine::Services& services,
+                                                   std::shared_ptr<const access::AwsAccess> aws,
+                                                   std::shared_ptr<const access::OcmAccess> ocm,
+                                                   std::shared_ptr<access::NodePoolLists> lists) {
+  return std::make_unique<PoolController>(services, std::move(aws), std::move(ocm), std::move(lists));
+}
+
+}  // namespace davit::machine_pool

@@ -1,0 +1,93 @@
+#include "base/text.hpp"
+#include "controllers/machine_pool/plan.hpp"
+
+namespace davit::machine_pool {
+namespace {
+
+using engine::Plan;
+
+/// Deleting a set of manifests marks their objects one by one, so a pool may hear of it before its control plane.
+constexpr Duration kStragglerPause = 10s;
+
+bool isProtected(const Facts& facts) {
+  const std::string wanted = textAt(facts.controlPlane(), "spec.deleteProtection");
+  return wanted.empty() ? flagAt(facts.cluster, "delete_protection.enabled") : wanted == "Enabled";
+}
+
+bool clusterIsOrphaned(const Facts& facts) {
+  return lowerCase(facts.membership.controlPlane->annotation(engine::kDeletionPolicyAnnotation).value_or("")) ==
+         "orphan";
+}
+
+Plan letGo(const std::string& note = {}) {
+  Plan plan{.finalizer = engine::Finalizer::Release};
+  if (!note.empty()) plan.notes.push_back(note);
+  return plan;
+}
+
+Plan holdBack(const std::string& message) {
+  Plan plan{.finalizer = engine::Finalizer::Hold};
+  refuse(plan, "DeletionFailed", message);
+  return plan;
+}
+
+/// OCM removes the pools with the cluster, and would refuse to remove the last one before it.
+Plan planWithCluster(const Facts& facts) {
+  const std::string what = "node pool " + facts.poolTitle();
+  if (clusterIsOrphaned(facts)) return letGo(what + " stays with its cluster, whose deletion policy is orphan");
+  if (isProtected(facts)) {
+    return holdBack(
+        fmt::format("{} is being deleted, but the cluster has delete protection; set spec.deleteProtection "
+                    "of {} to Disabled",
+                    facts.departing(), facts.controlPlaneTitle()));
+  }
+  return letGo(facts.isOperator ? "" : what + " goes with its cluster");
+}
+
+Plan planRemoval(const Facts& facts, const ocm::NodePool& pool, TimePoint now) {
+  const TimePoint asked = parseTime(textAt(facts.object->json(), "metadata.deletionTimestamp")).value_or(now);
+  Plan plan{.status = {.fields = {{"ready", false}, {"id", pool.id()}}},
+            .finalizer = engine::Finalizer::Hold,
+            .waitingFor = "the node pool to be deleted",
+            .recheckAfter = engine::pollInterval(asked, now)};
+  if (facts.deletionAccepted || pool.isDeleting()) {
+    setReadiness(plan.status, kDeleting, "OCM is removing the nodes", "Info");
+    return plan;
+  }
+  if (std::ranges::count(*facts.pools, false, &ocm::NodePool::isDeleting) == 1) {
+    return holdBack(
+        fmt::format("OCM keeps a cluster's last node pool; add another, delete the cluster, or leave the "
+                    "pool in place with the annotation {}: orphan",
+                    engine::kDeletionPolicyAnnotation));
+  }
+  engine::Step step{.action = engine::Action::Delete,
+                    .type = kPoolStep,
+                    .name = facts.poolTitle(),
+                    .before = project(pool.json, {"replicas", "autoscaling", "aws_node_pool.instance_type"}),
+                    .warning = "this cannot be undone: the pool goes with its nodes"};
+  if (facts.isOperator && (isProtected(facts) || clusterIsOrphaned(facts)) && now < asked + kStragglerPause) {
+    step.awaits = "it is clear that the control plane is not being deleted too";
+  }
+  plan.add(std::move(step));
+  setReadiness(plan.status, "DeletionPending", "about to ask OCM to delete the node pool", "Info");
+  return plan;
+}
+
+}  // namespace
+
+Plan planDeletion(const Facts& facts, TimePoint now) {
+  if (facts.owner.orphans && facts.departing().empty()) {
+    return letGo(fmt::format("node pool {} stays, as the deletion policy is orphan", facts.spec.nodePoolName));
+  }
+  if (!facts.membership.controlPlane) {
+    // Files tell nothing of what they leave out.
+    return facts.object->isStored() ? letGo()
+                                    : holdBack("its ROSAControlPlane is not to be found; give it with -f too");
+  }
+  if (!facts.departing().empty()) return planWithCluster(facts);
+  if (facts.pool() == nullptr) return letGo();
+  if (!facts.ownsPool()) return letGo(fmt::format("node pool {} stays, as it is not this object's", facts.poolTitle()));
+  return planRemoval(facts, *facts.pool(), now);
+}
+
+}  // namespace davit::machine_pool

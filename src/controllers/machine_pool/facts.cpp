@@ -1,0 +1,58 @@
+#include "controllers/machine_pool/facts.hpp"
+
+#include "access/node_pools.hpp"
+#include "base/text.hpp"
+
+namespace davit::machine_pool {
+
+const Json& Facts::controlPlane() const {
+  static const Json none;
+  return membership.controlPlane ? membership.controlPlane->json() : none;
+}
+
+std::string Facts::departing() const {
+  if (membership.controlPlane && membership.controlPlane->isDeleting()) return controlPlaneTitle();
+  if (membership.cluster && membership.cluster->isDeleting()) return "Cluster " + membership.cluster->name();
+  return namespaceIsDeleting ? "namespace " + object->space() : "";
+}
+
+const ocm::NodePool* Facts::pool() const {
+  if (!pools) return nullptr;
+  const auto found = std::ranges::find(*pools, spec.nodePoolName, &ocm::NodePool::id);
+  return found == pools->end() ? nullptr : &*found;
+}
+
+std::string Facts::poolTitle() const {
+  return fmt::format("{}/{}", textAt(controlPlane(), "spec.rosaClusterName"), spec.nodePoolName);
+}
+
+bool Facts::hasRecord() const {
+  const std::optional<std::string> recorded = object->annotation(access::kClusterIdAnnotation);
+  if (recorded && *recorded != clusterId()) return false;
+  // An import is born with the annotation. It gives away nothing, as a ROSACluster imports every unmarked pool.
+  if (recorded && !membership.clusterName.empty()) return true;
+  // Cluster API's own provider stores no id for a pool that it imported, but has called it ready.
+  return storedId().empty() ? flagAt(object->json(), "status.ready") : storedId() == spec.nodePoolName;
+}
+
+engine::Claim Facts::claim() const {
+  return rival.empty() ? engine::claimOn(owner, access::ownerMarkOf(*pool()), hasRecord()) : engine::Claim::Foreign;
+}
+
+std::string Facts::replicasManager() const {
+  const kube::ObjectPtr& machinePool = membership.machinePool.object;
+  const auto manager = machinePool ? machinePool->annotation(access::kReplicasManagerAnnotation) : std::nullopt;
+  if (!manager || *manager == "false") return {};
+  return manager->empty() ? "true" : *manager;
+}
+
+std::optional<std::int64_t> Facts::replicas() const {
+  const kube::ObjectPtr& machinePool = membership.machinePool.object;
+  if (!machinePool) return parseInteger(object->annotation(access::kReplicasAnnotation).value_or(""));
+  const Json& replicas = at(machinePool->json(), "spec.replicas");
+  const std::string manager = replicasManager();
+  if (replicas.is_null() || (!manager.empty() && manager != kOwnReplicasManager)) return std::nullopt;
+  return numberAt(replicas);
+}
+
+}  // namespace davit::machine_pool

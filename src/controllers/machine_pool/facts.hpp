@@ -1,0 +1,61 @@
+#pragma once
+
+#include "access/cluster_api.hpp"
+#include "controllers/machine_pool/spec.hpp"
+#include "engine/ownership.hpp"
+#include "ocm/node_pools.hpp"
+#include "ocm/upgrades.hpp"
+
+namespace davit::machine_pool {
+
+/// All that a plan is made from. A pass gathers only the parts that the pool's state calls for.
+struct Facts {
+  kube::ObjectPtr object;
+  Spec spec;
+  engine::Owner owner;
+  access::PoolMembership membership;
+  /// Commands leave Kubernetes objects as they are, so only the operator records what it learns in them.
+  bool isOperator = false;
+  std::string formerControlPlane;  ///< The one whose cluster has the node pool, if the object now names another.
+  std::string rival;               ///< Another object that has the better right to the same unmarked pool.
+
+  std::optional<ocm::NodePools> pools;  ///< All of the cluster's. Unset if they cannot be listed yet.
+  std::size_t zoneCount = 1;            ///< Of a cluster that is yet to be made.
+  std::vector<ocm::UpgradePolicy> upgrades;
+  std::optional<Result<Strings>> providerIds;
+
+  // For deletion.
+  Json cluster;
+  bool namespaceIsDeleting = false;
+  bool deletionAccepted = false;
+
+  [[nodiscard]] const Json& controlPlane() const;
+  [[nodiscard]] std::string controlPlaneTitle() const { return "ROSAControlPlane " + membership.controlPlaneName; }
+  /// Empty or unknown until there is a cluster.
+  [[nodiscard]] std::string clusterId() const { return textAt(controlPlane(), "status.id"); }
+  [[nodiscard]] bool hasCluster() const { return !clusterId().empty() && !engine::isUnknown(clusterId()); }
+  [[nodiscard]] bool clusterIsReady() const { return hasCluster() && flagAt(controlPlane(), "status.ready"); }
+  /// What is being deleted and will take the cluster with it, such as "Cluster prod". Empty if nothing is.
+  [[nodiscard]] std::string departing() const;
+
+  /// Null if the cluster has no pool of this name, or its pools are not known.
+  [[nodiscard]] const ocm::NodePool* pool() const;
+  /// `<cluster>/<pool>`, as steps name it.
+  [[nodiscard]] std::string poolTitle() const;
+  [[nodiscard]] std::string storedId() const { return textAt(object->json(), "status.id"); }
+  /// Whether the object's status or import says that the pool of its name in this cluster is its own.
+  [[nodiscard]] bool hasRecord() const;
+  /// Of `pool()`, which must exist.
+  [[nodiscard]] engine::Claim claim() const;
+  [[nodiscard]] bool ownsPool() const { return pool() != nullptr && claim() != engine::Claim::Foreign; }
+
+  /// The `replicas-managed-by` value that is in force on the MachinePool, or empty.
+  [[nodiscard]] std::string replicasManager() const;
+  /// The fixed size that is asked for. Unset leaves the size as it is.
+  [[nodiscard]] std::optional<std::int64_t> replicas() const;
+};
+
+/// What davit and Cluster API's own provider write in `replicas-managed-by`.
+inline constexpr std::string_view kOwnReplicasManager = "rosa";
+
+}  // namespace davit::machine_pool

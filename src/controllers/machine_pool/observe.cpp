@@ -1,0 +1,119 @@
+#include "controllers/machine_pool/observe.hpp"
+
+#include "access/rosa_kinds.hpp"
+#include "controllers/machine_pool/plan.hpp"
+#include "controllers/machine_pool/upgrade.hpp"
+#include "ocm/clusters.hpp"
+
+namespace davit::machine_pool {
+namespace {
+
+/// The recorded cluster tells where the node pool is when the links to it are edited, or deleted first.
+Result<> findFormerControlPlane(const kube::Objects& objects, Facts& facts) {
+  const std::string recorded = facts.object->annotation(access::kClusterIdAnnotation).value_or("");
+  if (recorded.empty() || recorded == facts.clusterId()) return {};
+  for (const kube::ObjectPtr& other : TRY(objects.list(access::kRosaControlPlane, facts.object->space(), {}))) {
+    if (textAt(other->json(), "status.id") != recorded) continue;
+    if (facts.object->isDeleting()) {
+      facts.membership.controlPlane = other;
+      facts.membership.controlPlaneName = other->name();
+    } else {
+      facts.formerControlPlane = other->name();
+    }
+  }
+  return {};
+}
+
+Result<std::size_t> countZones(const kube::Objects& objects, const Facts& facts) {
+  const std::string name = textAt(facts.controlPlane(), "spec.rosaNetworkRef.name");
+  if (name.empty()) return arrayAt(facts.controlPlane(), "spec.availabilityZones").size();
+  const kube::ObjectPtr network = TRY(objects.get(access::kRosaNetwork, {facts.object->space(), name}));
+  return network ? arrayAt(network->json(), "status.subnets").size() : 0;
+}
+
+/// An adopted pool cannot be tagged, so only the other objects can tell that it is taken. Of two that both ask to adopt
+/// it, the first by name wins.
+Result<> findRival(const kube::Objects& objects, Facts& facts) {
+  if (!facts.ownsPool() || facts.claim() == engine::Claim::Ours || facts.hasRecord()) return {};
+  for (const kube::ObjectPtr& other : TRY(objects.list(access::kRosaMachinePool, facts.object->space(), {}))) {
+    if (other->name() == facts.object->name()) continue;
+    if (textAt(other->json(), "spec.nodePoolName") != facts.spec.nodePoolName) continue;
+    const Facts theirs{
+        .object = other, .spec = facts.spec, .membership = TRY(access::readPoolMembership(objects, *other))};
+    const bool asksFirst = other->annotation(engine::kAdoptAnnotation) && other->name() < facts.object->name();
+    if (theirs.clusterId() == facts.clusterId() && (theirs.hasRecord() || asksFirst)) facts.rival = other->name();
+  }
+  return {};
+}
+
+Result<> readForDeletion(const Sources& sources, Facts& facts) {
+  facts.cluster = TRY(sources.ocm.find(ocm::clusterPath(facts.clusterId())).during("reading the cluster"));
+  const bool isGoing = facts.cluster.is_null() || textAt(facts.cluster, "status.state") == "uninstalling";
+  if (isGoing || !facts.departing().empty()) return {};
+  facts.pools = TRY(ocm::listNodePools(sources.ocm, facts.clusterId()));
+  facts.deletionAccepted = textAt(facts.object->condition(kPoolReady), "reason") == kDeleting;
+  return findRival(sources.objects, facts);
+}
+
+/// Whether the facts only confirm what the object says already.
+bool isNoNews(const Facts& facts, TimePoint now) {
+  const engine::Plan plan = planUpkeep(facts, now);
+  return plan.steps.empty() && plan.conflicts.empty() && plan.waitingFor.empty() && facts.pool() != nullptr &&
+         textAt(facts.object->condition(kPoolReady), "status") == "True" &&
+         facts.pool()->currentNodes() == numberAt(facts.object->json(), "status.replicas");
+}
+
+Result<> readPools(const Sources& sources, Facts& facts) {
+  const auto list = [&] { return sources.lists.get(sources.ocm, *facts.membership.controlPlane, *facts.object); };
+  const access::NodePoolLists::Answer answer = TRY(list());
+  facts.pools = *answer.value;
+  if (!answer.isFresh && !isNoNews(facts, sources.now)) {
+    sources.lists.forget(*facts.membership.controlPlane);
+    facts.pools = *TRY(list()).value;
+  }
+  return findRival(sources.objects, facts);
+}
+
+}  // namespace
+
+Result<Facts> readObjects(const kube::Objects& objects, const kube::ObjectPtr& object,
+                          const engine::Settings& settings) {
+  Problems ignored;  // Only an object that is being deleted can have any.
+  Facts facts{.object = object,
+              .spec = decode<Spec>(object->json(), "spec", ignored),
+              .owner = TRY(engine::Owner::of(*object, settings)),
+              .membership = TRY(access::readPoolMembership(objects, *object)),
+              .isOperator = settings.mode == engine::Mode::Operator};
+  TRY(findFormerControlPlane(objects, facts));
+  if (!facts.hasCluster()) facts.zoneCount = TRY(countZones(objects, facts));
+  if (object->isDeleting() && object->isStored() && facts.hasCluster() && facts.departing().empty()) {
+    const kube::ObjectPtr space = TRY(objects.get(kube::kNamespace, {"", object->space()}));
+    facts.namespaceIsDeleting = space && space->isDeleting();
+  }
+  return facts;
+}
+
+bool needsOcm(const Facts& facts) {
+  if (!facts.hasCluster()) return false;
+  const bool isDeparting = !facts.departing().empty();
+  if (facts.object->isDeleting()) {
+    return isDeparting ? textAt(facts.controlPlane(), "spec.deleteProtection").empty() : !facts.owner.orphans;
+  }
+  // A command shows what will follow once the cluster is ready; the operator can wait for that.
+  return !isDeparting && !facts.membership.awaitsOwner && (facts.clusterIsReady() || !facts.isOperator);
+}
+
+Result<> readClouds(const Sources& sources, Facts& facts) {
+  if (facts.object->isDeleting()) return readForDeletion(sources, facts);
+  TRY(readPools(sources, facts));
+  if (!facts.ownsPool()) return {};
+  if (wantsUpgrade(facts)) {
+    facts.upgrades = TRY(ocm::listUpgradePolicies(sources.ocm, {facts.clusterId(), facts.spec.nodePoolName}));
+    // An upgrade that ended between the two reads has left no policy, and must not be asked for again.
+    if (facts.upgrades.empty()) facts.pools = TRY(ocm::listNodePools(sources.ocm, facts.clusterId()));
+  }
+  if (facts.isOperator && facts.ownsPool()) facts.providerIds = sources.providerIds.of(sources.objects, facts);
+  return {};
+}
+
+}  // namespace davit::machine_pool

@@ -1,0 +1,201 @@
+#include "controllers/machine_pool/plan.hpp"
+
+#include "access/node_pools.hpp"
+#include "base/text.hpp"
+#include "controllers/machine_pool/records.hpp"
+#include "controllers/machine_pool/requests.hpp"
+#include "controllers/machine_pool/upgrade.hpp"
+
+namespace davit::machine_pool {
+namespace {
+
+using engine::Plan;
+using engine::Step;
+
+constexpr const char* kWaitingForControlPlane = "WaitingForRosaControlPlane";
+constexpr const char* kInvalidConfiguration = "InvalidConfiguration";
+constexpr const char* kClusterIsReady = "the cluster is ready";
+
+void waitFor(Plan& plan, const std::string& reason, const std::string& what) {
+  plan.waitingFor = what;
+  setReadiness(plan.status, reason, "waiting for " + what, "Info");
+}
+
+void planWithoutControlPlane(const Facts& facts, Plan& plan) {
+  const access::PoolMembership& membership = facts.membership;
+  const std::string alternative =
+      fmt::format("name its ROSAControlPlane in the annotation {}", access::kControlPlaneAnnotation);
+  if (membership.awaitsOwner) {
+    waitFor(plan, "WaitingForMachinePool", "a MachinePool to own it; to go without one, " + alternative);
+  } else if (!membership.controlPlaneName.empty()) {
+    refuse(
+        plan, kWaitingForControlPlane,
+        fmt::format("{} does not exist in namespace {}; create it", facts.controlPlaneTitle(), facts.object->space()));
+  } else if (!membership.clusterName.empty()) {
+    refuse(plan, kWaitingForControlPlane,
+           fmt::format("there is no Cluster {} that refers to a ROSAControlPlane; create it", membership.clusterName));
+  } else {
+    refuse(plan, kInvalidConfiguration, "no MachinePool refers to it; add one, or " + alternative);
+  }
+}
+
+/// Whether OCM will make a pool of this name along with the cluster.
+bool isDefaultPool(const Facts& facts) {
+  const std::string& name = facts.spec.nodePoolName;
+  if (facts.zoneCount <= 1) return name == "workers";
+  constexpr std::string_view prefix = "workers-";
+  return name.starts_with(prefix) &&
+         std::cmp_less(parseInteger(name.substr(prefix.size())).value_or(std::ssize(name)), facts.zoneCount);
+}
+
+void planComingDefaultPool(const Facts& facts, Plan& plan) {
+  if (facts.owner.adoption != engine::Owner::Adoption::Allowed) {
+    return refuse(plan, "Conflict",
+                  fmt::format("the cluster will come with a node pool {}; choose another name, or take that one over "
+                              "with the annotation {}: \"true\"",
+                              facts.spec.nodePoolName, engine::kAdoptAnnotation));
+  }
+  // What will differ cannot be told before OCM has made it.
+  plan.add(
+      Step{.type = kPoolStep, .name = facts.poolTitle(), .after = Json(engine::kUnknown), .awaits = kClusterIsReady});
+}
+
+/// A zone alone stands for the subnet that the cluster's other pools have there.
+Result<std::string> subnetFor(const Facts& facts) {
+  const Spec& spec = facts.spec;
+  if (!spec.subnet.empty() || spec.availabilityZone.empty()) return spec.subnet;
+  if (!facts.pools) return std::string(engine::kUnknown);
+  for (const ocm::NodePool& other : *facts.pools) {
+    if (textAt(other.json, "availability_zone") == spec.availabilityZone) return textAt(other.json, "subnet");
+  }
+  return invalid("no other pool is in zone {}, so its subnet is not known; set spec.subnet", spec.availabilityZone);
+}
+
+void planCreation(const Facts& facts, Plan& plan) {
+  const Skew skew = skewOf(facts);
+  if (!skew.problem.empty()) {
+    plan.status.fields["failureMessage"] = skew.problem;
+    return refuse(plan, kInvalidConfiguration, skew.problem);
+  }
+  const Result<std::string> subnet = subnetFor(facts);
+  if (!subnet) return refuse(plan, kInvalidConfiguration, subnet.error().message);
+
+  Step step{.action = engine::Action::Create,
+            .type = kPoolStep,
+            .name = facts.poolTitle(),
+            .after = createRequest(facts, *subnet),
+            .awaits = facts.clusterIsReady() ? skew.awaits : kClusterIsReady};
+  if (step.awaits.empty()) {
+    plan.finalizer = engine::Finalizer::Hold;
+    setReadiness(plan.status, "Creating", "asking OCM for the node pool", "Info");
+  } else if (facts.clusterIsReady()) {
+    waitFor(plan, kWaitingForControlPlane, fmt::format("the control plane to reach {}", facts.spec.version));
+  }
+  plan.add(std::move(step));
+}
+
+/// Returns the step's id, or nothing if there is no change.
+std::string planChange(const Facts& facts, const char* type, Change change, Strings needs, Plan& plan) {
+  if (change.after.is_null()) return {};
+  return plan.add(Step{.type = type,
+                       .name = facts.poolTitle(),
+                       .before = std::move(change.before),
+                       .after = std::move(change.after),
+                       .needs = std::move(needs),
+                       .awaits = facts.clusterIsReady() ? "" : kClusterIsReady,
+                       .warning = join(change.warnings, "; ")});
+}
+
+void reportFixedFields(const Facts& facts, const ocm::NodePool& pool, Plan& plan) {
+  const Strings differences = fixedDifferences(facts.spec, pool);
+  if (differences.empty()) return plan.status.conditions.push_back({kSpecApplied, true});
+  const std::string message =
+      join(differences, "; ") + "; OCM cannot change this, so undo the edit or move to a new pool";
+  plan.conflicts.push_back(message);
+  plan.status.conditions.push_back({kSpecApplied, false, "CannotChange", message, "Error"});
+}
+
+void reportNodes(const Facts& facts, const ocm::NodePool& pool, TimePoint now, Plan& plan) {
+  JsonObject& fields = plan.status.fields;
+  fields["id"] = pool.id();
+  fields["replicas"] = pool.currentNodes();
+  fields["ready"] = pool.isReady();
+  if (pool.isReady()) {
+    fields["initialization"] = JsonObject{{"provisioned", true}};
+    return setReadiness(plan.status, "");
+  }
+  plan.waitingFor = pool.isDeleting() ? "a deletion that davit did not ask for to end" : "its nodes";
+  const std::string count = fmt::format("{} of {} nodes", pool.currentNodes(), pool.size());
+  setReadiness(plan.status, "WaitingForNodes", pool.message().empty() ? count : pool.message(), "Info");
+  const Json& former = facts.object->condition(kPoolReady);
+  const auto since = textAt(former, "status") == "False" ? parseTime(textAt(former, "lastTransitionTime")) : now;
+  recheckWithin(plan, engine::pollInterval(since.value_or(now), now));
+}
+
+void planOwnPool(const Facts& facts, const ocm::NodePool& pool, TimePoint now, Plan& plan) {
+  plan.finalizer = engine::Finalizer::Hold;
+  reportNodes(facts, pool, now, plan);
+  if (pool.isDeleting()) return;
+  // One request at a time, since each answers with the whole pool.
+  const std::string settings = planChange(facts, kPoolStep, settingsChange(facts, pool), {}, plan);
+  const std::string machines = planChange(facts, kMachinesStep, machinesChange(facts.spec, pool), {settings}, plan);
+  reportFixedFields(facts, pool, plan);
+  planUpgrade(facts, {settings, machines}, now, plan);
+  if (facts.isOperator) planRecords(facts, plan);
+}
+
+std::string explainForeignPool(const Facts& facts) {
+  const std::string what = "node pool " + facts.poolTitle();
+  if (facts.rival.empty()) return engine::explainConflict(facts.owner, what, access::ownerMarkOf(*facts.pool()));
+  return fmt::format("{} is kept by ROSAMachinePool {}; edit that one, or choose another name", what, facts.rival);
+}
+
+void planPool(const Facts& facts, TimePoint now, Plan& plan) {
+  if (facts.ownsPool()) return planOwnPool(facts, *facts.pool(), now, plan);
+  if (facts.pool() != nullptr) return refuse(plan, "Conflict", explainForeignPool(facts));
+  if (!facts.hasCluster() && isDefaultPool(facts)) return planComingDefaultPool(facts, plan);
+  if (facts.pools || !facts.hasCluster()) planCreation(facts, plan);
+}
+
+}  // namespace
+
+void setReadiness(engine::Status& status, const std::string& reason, const std::string& message,
+                  const std::string& severity) {
+  for (const char* type : {kPoolReady, kReady}) {
+    std::erase_if(status.conditions, [&](const engine::Condition& condition) { return condition.type == type; });
+    status.conditions.push_back({type, reason.empty(), reason, message, severity});
+  }
+}
+
+void refuse(Plan& plan, const std::string& reason, const std::string& message) {
+  plan.conflicts.push_back(message);
+  setReadiness(plan.status, reason, message, "Error");
+}
+
+void recheckWithin(Plan& plan, Duration wait) { plan.recheckAfter = std::min(plan.recheckAfter.value_or(wait), wait); }
+
+Plan planUpkeep(const Facts& facts, TimePoint now) {
+  Plan plan{.status = {.fields = {{"failureMessage", nullptr}}}};
+  // Without an id, `ready` is the only record of a pool that Cluster API's own provider imported.
+  if (!facts.storedId().empty()) plan.status.fields["ready"] = false;
+
+  if (!facts.membership.controlPlane || facts.membership.awaitsOwner) {
+    planWithoutControlPlane(facts, plan);
+  } else if (!facts.formerControlPlane.empty()) {
+    refuse(plan, kInvalidConfiguration,
+           fmt::format("its node pool is in the cluster of ROSAControlPlane {}, and cannot move; name that one again",
+                       facts.formerControlPlane));
+  } else if (!facts.storedId().empty() && facts.storedId() != facts.spec.nodePoolName) {
+    refuse(plan, kInvalidConfiguration, fmt::format("spec.nodePoolName cannot change from {}", facts.storedId()));
+  } else if (const std::string departing = facts.departing(); !departing.empty()) {
+    waitFor(plan, kWaitingForControlPlane, departing + " to be deleted");
+  } else {
+    planPool(facts, now, plan);
+    if (!facts.clusterIsReady() && plan.conflicts.empty()) {
+      waitFor(plan, kWaitingForControlPlane, facts.controlPlaneTitle() + " to be ready");
+    }
+  }
+  return plan;
+}
+
+}  // namespace davit::machine_pool

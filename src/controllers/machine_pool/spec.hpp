@@ -1,0 +1,56 @@
+#pragma once
+
+#include "base/decode.hpp"
+#include "kube/object.hpp"
+
+namespace davit::machine_pool {
+
+struct Taint {
+  std::string key;
+  std::string value;
+  std::string effect;
+
+  auto operator<=>(const Taint&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(Taint, (), (key, value, effect))
+
+struct Autoscaling {
+  std::int64_t minReplicas = 0;
+  std::int64_t maxReplicas = 0;
+};
+BOOST_DESCRIBE_STRUCT(Autoscaling, (), (minReplicas, maxReplicas))
+
+struct Spec {
+  std::string nodePoolName;
+  std::string instanceType;
+  std::string version;
+  std::string imageType;
+  std::int64_t volumeSize = 0;
+  std::string subnet;
+  std::string availabilityZone;
+  std::string capacityReservationID;
+  Strings additionalSecurityGroups;
+  StringMap additionalTags;
+  StringMap labels;
+  std::vector<Taint> taints;
+  Strings tuningConfigs;
+  bool autoRepair = true;
+  std::optional<Autoscaling> autoscaling;
+  std::string nodeDrainGracePeriod;
+  Json updateConfig;
+  Strings providerIDList;
+
+  /// Rounded up. Unset if the text is no duration.
+  [[nodiscard]] std::optional<std::int64_t> drainMinutes() const;
+  // As text, which is how OCM takes them.
+  [[nodiscard]] std::string maxSurge() const;
+  [[nodiscard]] std::string maxUnavailable() const;
+};
+BOOST_DESCRIBE_STRUCT(Spec, (),
+                      (nodePoolName, instanceType, version, imageType, volumeSize, subnet, availabilityZone,
+                       capacityReservationID, additionalSecurityGroups, additionalTags, labels, taints, tuningConfigs,
+                       autoRepair, autoscaling, nodeDrainGracePeriod, updateConfig, providerIDList))
+
+Problems validatePool(const kube::Object& object);
+
+}  // namespace davit::machine_pool

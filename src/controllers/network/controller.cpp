@@ -1,0 +1,151 @@
+#include "controllers/network/controller.hpp"
+
+#include "access/rosa_kinds.hpp"
+#include "aws/ec2.hpp"
+#include "base/text.hpp"
+#include "controllers/network/layout.hpp"
+#include "controllers/network/plan.hpp"
+
+namespace davit::network {
+namespace {
+
+using engine::Action;
+using engine::Step;
+
+Result<> readUsers(const kube::Objects& objects, const aws::Session& session, Facts& facts) {
+  const Strings subnets = facts.idsOf("AWS::EC2::Subnet");
+  const auto isOurs = [&](const std::string& subnet) { return contains(subnets, subnet); };
+  for (const kube::ObjectPtr& user : TRY(objects.list(access::kRosaControlPlane, facts.object->space(), {}))) {
+    const Json& json = user->json();
+    // A control plane gets its finalizer before it asks for a cluster.
+    if (arrayAt(json, "metadata.finalizers").empty() && textAt(json, "status.id").empty()) continue;
+    if (textAt(json, "spec.rosaNetworkRef.name") == facts.object->name() ||
+        std::ranges::any_of(stringsAt(json, "spec.subnets"), isOurs)) {
+      facts.users.push_back(user);
+    }
+  }
+  const Strings vpcs = facts.idsOf("AWS::EC2::VPC");
+  if (!facts.users.empty() || vpcs.empty()) return {};
+  const aws::Filters inVpc{{"vpc-id", vpcs}, {"instance-state-name", {"pending", "running", "stopping", "stopped"}}};
+  facts.instances = TRY(aws::describeInstances(session, inVpc)).size();
+  return {};
+}
+
+Result<> readStack(const kube::Objects& objects, const aws::Session& session, Facts& facts) {
+  const bool isDeleting = facts.object->isDeleting();
+  facts.stack = TRY(aws::findStack(session, facts.spec.stackName));
+  if (!facts.stack) {
+    if (!isDeleting && facts.spec.availabilityZones.empty()) facts.regionZones = TRY(aws::availabilityZones(session));
+    return {};
+  }
+  if (facts.stack->status == "DELETE_IN_PROGRESS" && facts.claim() == engine::Claim::Ours) return {};
+  facts.resources = TRY(aws::stackResources(session, *facts.stack));
+  if (facts.claim() == engine::Claim::Foreign) return {};
+  if (isDeleting) return facts.owner.orphans ? Result<>() : readUsers(objects, session, facts);
+  if (facts.failedToCreate()) {
+    facts.creationFailure = TRY(aws::creationFailure(session, *facts.stack));
+  } else if (facts.stack->status != "CREATE_IN_PROGRESS") {
+    facts.zoneOfSubnet = TRY(aws::zonesOfSubnets(session, facts.idsOf("AWS::EC2::Subnet")));
+  } else if (facts.spec.availabilityZones.empty()) {
+    facts.regionZones = TRY(aws::availabilityZones(session));
+  }
+  return {};
+}
+
+class NetworkPass final : public engine::Pass {
+ public:
+  NetworkPass(Facts facts, aws::Session session)
+      : facts_(std::move(facts)), observed_(facts_.stack.value_or(aws::Stack())), session_(std::move(session)) {}
+
+  [[nodiscard]] engine::Plan plan(TimePoint now) const override {
+    engine::Plan plan = facts_.object->isDeleting() ? planDeletion(facts_, now) : planUpkeep(facts_, now);
+    std::ranges::move(access::identityConditions(), std::back_inserter(plan.status.conditions));
+    return plan;
+  }
+
+  [[nodiscard]] Result<Json> perform(const Step& step) const override {
+    const StringMap tags = stringMapAt(step.after, "tags");
+    if (step.action != Action::Create) {
+      TRY(step.action == Action::Delete ? aws::deleteStack(session_, observed_.id)
+                                        : aws::retagStack(session_, observed_, tags));
+      return Json();
+    }
+    const Json definition = stackTemplate(step.name, textAt(step.after, "region"), arrayAt(step.after, "subnets"));
+    const StringMap parameters{{kRangeParameter, textAt(step.after, "cidrBlock")}};
+    const std::string id = TRY(aws::createStack(session_, step.name, definition, parameters, tags));
+    return Json(id);
+  }
+
+  void fold(const Step& step, const Json& result) override {
+    if (step.action == Action::Create) facts_.stack = aws::Stack{.id = textAt(result), .status = "CREATE_IN_PROGRESS"};
+    if (step.action == Action::Delete) {
+      facts_.stack->status = "DELETE_IN_PROGRESS";
+      facts_.stack->changed.reset();
+    } else {
+      facts_.stack->tags = stringMapAt(step.after, "tags");
+    }
+  }
+
+ private:
+  Facts facts_;
+  const aws::Stack observed_;
+  const aws::Session session_;
+};
+
+engine::Description describe() {
+  std::vector<engine::Read> reads = access::AwsAccess::reads();
+  reads.push_back({{access::kRosaControlPlane}});
+  return {.name = "rosanetwork",
+          .subject = {access::kRosaNetwork},
+          .reads = std::move(reads),
+          .finalizer = "rosanetwork.infrastructure.cluster.x-k8s.io",
+          .conditionStyle = engine::ConditionStyle::ClusterApi,
+          .readyCondition = kNetworkReady,
+          .pausable = true};
+}
+
+class NetworkController final : public engine::Controller {
+ public:
+  NetworkController(const engine::Services& services, std::shared_ptr<const access::AwsAccess> aws)
+      : Controller(describe()), settings_(services.settings), aws_(std::move(aws)) {}
+
+  [[nodiscard]] Problems validate(const kube::Object& object) const override { return validateNetwork(object); }
+
+  [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& /*key*/,
+                                                              const kube::ObjectPtr& object) const override {
+    if (settings_.mode == engine::Mode::Offline) return engine::fixedPass({});
+    Facts facts{.object = object,
+                .spec = TRY(decode<Spec>(object->json(), "spec")),
+                .owner = TRY(engine::Owner::of(*object, settings_))};
+    const aws::Session session = TRY(aws_->login(objects, *object, facts.spec.region)).session;
+    TRY(readStack(objects, session, facts));
+    return std::unique_ptr<engine::Pass>(std::make_unique<NetworkPass>(std::move(facts), session));
+  }
+
+  [[nodiscard]] engine::Plan report(const kube::Objects& /*objects*/, const kube::Object& object,
+                                    const Error& error) const override {
+    engine::Plan plan{.status = {.conditions = access::identityConditions(error)}};
+    setReadiness(plan.status, {"", false, object.isDeleting() ? "DeletionFailed" : "Failed", error.message, "Error"});
+    return plan;
+  }
+
+  [[nodiscard]] Result<engine::Health> health(const kube::Objects& objects, const kube::Object& object) const override {
+    const engine::Health health = TRY(Controller::health(objects, object));
+    const std::string problem = textAt(object.condition("SpecApplied"), "message");
+    if (health.state != engine::Health::State::Ready || problem.empty()) return health;
+    return engine::Health{engine::Health::State::Failing, problem};
+  }
+
+ private:
+  const engine::Settings& settings_;
+  const std::shared_ptr<const access::AwsAccess> aws_;
+};
+
+}  // namespace
+
+std::unique_ptr<engine::Controller> makeController(const engine::Services& services,
+                                                   std::shared_ptr<const access::AwsAccess> aws) {
+  return std::make_unique<NetworkController>(services, std::move(aws));
+}
+
+}  // namespace davit::network

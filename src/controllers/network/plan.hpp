@@ -1,0 +1,42 @@
+#pragma once
+
+#include "aws/cloudformation.hpp"
+#include "controllers/network/spec.hpp"
+#include "engine/ownership.hpp"
+#include "engine/plan.hpp"
+
+namespace davit::network {
+
+inline constexpr const char* kStackStep = "aws.cloudformation.stack";
+inline constexpr const char* kNetworkReady = "ROSANetworkReady";
+
+struct Facts {
+  kube::ObjectPtr object;
+  Spec spec;
+  engine::Owner owner;
+
+  std::optional<aws::Stack> stack;
+  std::vector<aws::StackResource> resources;
+  StringMap zoneOfSubnet;
+  std::string creationFailure;
+  Strings regionZones;  ///< Only for a new stack whose spec gives a count.
+
+  // For deletion.
+  std::vector<kube::ObjectPtr> users;  ///< The control planes whose clusters are in the network.
+  std::size_t instances = 0;           ///< In the VPC, whoever's they are.
+
+  /// The physical ids of the stack's resources of one type.
+  [[nodiscard]] Strings idsOf(std::string_view type) const;
+  // The stack must exist.
+  [[nodiscard]] engine::Claim claim() const;
+  [[nodiscard]] bool failedToCreate() const;
+  [[nodiscard]] bool isBusy() const { return stack->status.ends_with("_IN_PROGRESS"); }
+};
+
+engine::Plan planUpkeep(const Facts& facts, TimePoint now);
+engine::Plan planDeletion(const Facts& facts, TimePoint now);
+
+/// Sets kNetworkReady, and the summary `Ready` that mirrors it.
+void setReadiness(engine::Status& status, engine::Condition condition);
+
+}  // namespace davit::network

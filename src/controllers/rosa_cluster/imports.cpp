@@ -1,0 +1,87 @@
+#include "controllers/rosa_cluster/imports.hpp"
+
+#include "access/node_pools.hpp"
+#include "access/rosa_kinds.hpp"
+#include "engine/kube_steps.hpp"
+
+namespace davit::rosa_cluster {
+namespace {
+
+constexpr std::string_view kWatchFilterLabel = "cluster.x-k8s.io/watch-filter";
+
+std::string clusterIdOf(const Family& family) { return textAt(family.controlPlane->json(), "status.id"); }
+
+/// An object that leads to no cluster yet may turn out to be this one's.
+Result<bool> mayBelongTo(const kube::Objects& objects, const Family& family, const kube::Object& pool) {
+  const access::PoolMembership theirs = TRY(access::readPoolMembership(objects, pool));
+  if (!theirs.controlPlaneName.empty()) return theirs.controlPlaneName == family.controlPlane->name();
+  return theirs.clusterName.empty() || theirs.clusterName == family.membership.clusterName;
+}
+
+Json marked(Json object, const Family& family) {
+  JsonObject labels{{access::kClusterNameLabel, family.membership.clusterName}};
+  if (const auto filter = family.rosaCluster->label(kWatchFilterLabel)) labels[kWatchFilterLabel] = *filter;
+  slot(object, "metadata.labels") = std::move(labels);
+  slot(object, "metadata.annotations") = JsonObject{{access::kClusterIdAnnotation, clusterIdOf(family)}};
+  return object;
+}
+
+Json machinePoolFor(const ocm::NodePool& pool, const kube::Kind& kind, const kube::Key& key,
+                    const std::string& clusterName) {
+  JsonObject reference{{"kind", access::kRosaMachinePool.name}, {"name", key.name}};
+  if (kind.version == "v1beta1") {
+    reference["apiVersion"] = access::kRosaMachinePool.apiVersion();
+  } else {
+    reference["apiGroup"] = access::kRosaMachinePool.group;
+  }
+  Json object = kube::skeleton(kind, key);
+  slot(object, "spec.clusterName") = clusterName;
+  slot(object, "spec.replicas") = pool.size();
+  slot(object, "spec.template.spec.clusterName") = clusterName;
+  slot(object, "spec.template.spec.bootstrap.dataSecretName") = "";
+  slot(object, "spec.template.spec.infrastructureRef") = std::move(reference);
+  return object;
+}
+
+}  // namespace
+
+Result<ocm::NodePools> findUnkept(const kube::Objects& objects, const Family& family, ocm::NodePools pools) {
+  std::erase_if(pools, [](const ocm::NodePool& pool) { return !pool.isReady() || access::ownerMarkOf(pool); });
+  // The label usually settles it, and then a change to another cluster's pool does not wake this object.
+  const StringMap label{{std::string(access::kClusterNameLabel), family.membership.clusterName}};
+  for (const kube::Selector& selector : {kube::Selector::matching(label), kube::Selector()}) {
+    if (pools.empty()) break;
+    for (const auto& object : TRY(objects.list(access::kRosaMachinePool, family.rosaCluster->space(), selector))) {
+      const auto named = std::ranges::find(pools, textAt(object->json(), "spec.nodePoolName"), &ocm::NodePool::id);
+      if (named != pools.end() && TRY(mayBelongTo(objects, family, *object))) pools.erase(named);
+    }
+  }
+  return pools;
+}
+
+Result<> planImport(const kube::Objects& objects, const Family& family, const ocm::NodePool& pool, engine::Plan& plan) {
+  const kube::Kind* kind = TRY(access::servedVersion(objects, access::kCapiMachinePools));
+  if (kind == nullptr) return {};
+  const std::string& clusterName = family.membership.clusterName;
+  const kube::Key key{family.rosaCluster->space(), access::poolObjectName(clusterName, pool)};
+  const kube::ObjectPtr machinePool = TRY(access::findCapiObject(objects, access::kCapiMachinePools, key)).object;
+  if (machinePool && machinePool->isDeleting()) return {};
+  if (TRY(objects.get(access::kRosaMachinePool, key)) ||
+      (machinePool && machinePool->annotation(access::kClusterIdAnnotation) != clusterIdOf(family))) {
+    plan.conflicts.push_back(fmt::format(
+        "node pool {} cannot be imported, as the name {} is taken; adopt it with a ROSAMachinePool of another name",
+        pool.id(), key.name));
+    return {};
+  }
+  // The ROSAMachinePool comes last: once it exists the pool counts as kept, and nothing would add what is missing.
+  engine::Step last =
+      *engine::ensureObject(access::kRosaMachinePool, nullptr, marked(access::poolManifest(pool, key), family));
+  if (!machinePool) {
+    last.needs.push_back(
+        plan.add(engine::ensureObject(*kind, nullptr, marked(machinePoolFor(pool, *kind, key, clusterName), family))));
+  }
+  plan.add(std::move(last));
+  return {};
+}
+
+}  // namespace davit::rosa_cluster

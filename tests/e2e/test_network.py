@@ -1,0 +1,102 @@
+"""ROSANetwork."""
+
+import math
+
+import yaml
+
+from harness import eventually
+from harness.clusters import new_control_plane, only_cluster, wait_ready
+from harness.pools import at_once, launch, message_of, network, pools_of
+from sandbox import ROOT
+
+KIND = "ROSANetwork"
+
+
+def stacks(aws):
+    return aws.client("cloudformation").describe_stacks()["Stacks"]
+
+
+def tags_of(described):
+    return {tag["Key"]: tag["Value"] for tag in described.get("Tags", [])}
+
+
+def test_one_manifest_goes_from_an_empty_account_to_a_cluster_and_back(davit, aws, ocm, iam, traffic):
+    at_once(ocm)
+    example = ROOT / "examples/from-scratch.yaml"
+    shown = davit("plan", "-f", example).stdout
+    assert shown.index("aws.cloudformation.stack") < shown.index("ocm.cluster") < shown.index("ocm.node-pool")
+    assert not traffic.writes()
+
+    davit("apply", "-f", example, "--yes")
+    subnets = aws.client("ec2").describe_subnets(SubnetIds=only_cluster(ocm)["aws"]["subnet_ids"])["Subnets"]
+    private = {s["AvailabilityZone"]: s["SubnetId"] for s in subnets if "kubernetes.io/role/internal-elb" in tags_of(s)}
+    assert len(subnets) == 6 and len(private) == 3
+    assert pools_of(ocm)["batch"]["subnet"] == private["us-east-1b"]
+    routes = aws.client("ec2").describe_route_tables(
+        Filters=[{"Name": "association.subnet-id", "Values": list(private.values())}]
+    )
+    assert (
+        len({route.get("NatGatewayId") for table in routes["RouteTables"] for route in table["Routes"]} - {None}) == 3
+    )
+    davit("plan", "-f", example, "--detailed-exitcode")
+
+    traffic.clear()
+    davit("destroy", "-f", example, "--yes")
+    order = [call.action for call in traffic.writes()]
+    assert order.index("DELETE /clusters/{id}") < order.index("DeleteStack")
+    assert not stacks(aws) and iam.is_empty()
+
+
+def test_a_network_is_made_once_and_outlives_its_cluster(kube, namespace, operator, aws, ocm, traffic):
+    plane = new_control_plane(ocm, subnets=None, availabilityZones=None, rosaNetworkRef={"name": "net"})
+    kube.apply_all([network(stackTags={"team": "a"}), plane])
+    held = traffic.hold("cloudformation", "CreateStack")
+    davit = operator()
+    held.wait()
+    davit.restart()
+    (pair,) = kube.wait_for(KIND, "net", "ROSANetworkReady", reason="Created")["status"]["subnets"]
+    wait_ready(kube)
+    assert only_cluster(ocm)["aws"]["subnet_ids"] == [pair["publicSubnet"], pair["privateSubnet"]]
+    assert [tags_of(stack) for stack in stacks(aws)] == [{"team": "a", "davit.dev/owner": f"default/{namespace}/net"}]
+    kube.patch(KIND, "net", {"spec": {"cidrBlock": "10.1.0.0/16"}})
+    assert "10.0.0.0/16" in message_of(kube, KIND, "net", "CannotChange", "SpecApplied")
+
+    kube.delete(KIND, "net")
+    assert "ROSAControlPlane cluster" in message_of(kube, KIND, "net", "DeletionFailed")
+    ocm.clusters.uninstall_seconds = math.inf
+    kube.delete("ROSAControlPlane", "cluster")
+    kube.wait_for(KIND, "net", "Ready", "False", "InUse")
+    (stranger,) = launch(aws, SubnetId=pair["privateSubnet"])
+    ocm.clusters.uninstall_seconds = 0
+    eventually(lambda: "1 EC2 instance" in message_of(kube, KIND, "net", "DeletionFailed"))
+    assert [call.action for call in traffic.writes("cloudformation")] == ["CreateStack"]
+
+    aws.client("ec2").terminate_instances(InstanceIds=[stranger.rpartition("/")[2]])
+    kube.annotate(KIND, "net", {"look": "again"})
+    kube.wait_gone(KIND, "net")
+    assert not stacks(aws)
+
+
+def test_a_strangers_stack_is_left_alone_until_adopted_and_can_be_given_back(davit, write_manifests, aws, traffic):
+    def subnet(range):
+        properties = {"VpcId": {"Ref": "VPC"}, "CidrBlock": range, "AvailabilityZone": "us-east-1c"}
+        return {"Type": "AWS::EC2::Subnet", "Properties": properties}
+
+    resources = {
+        "VPC": {"Type": "AWS::EC2::VPC", "Properties": {"CidrBlock": "10.0.0.0/16"}},
+        "SubnetPublic1": subnet("10.0.0.0/24"),
+        "SubnetPrivate1": subnet("10.0.1.0/24"),
+    }
+    aws.client("cloudformation").create_stack(
+        StackName="net", TemplateBody=yaml.safe_dump({"Resources": resources}), Tags=[{"Key": "a", "Value": "b"}]
+    )
+    assert "davit.dev/adopt" in davit("apply", "-f", write_manifests(network()), "--yes", status=1).stdout
+    davit("destroy", "-f", write_manifests(network()), "--yes")
+    assert not traffic.writes()
+
+    annotations = {"davit.dev/adopt": "true", "davit.dev/deletion-policy": "orphan"}
+    path = write_manifests(network(metadata={"annotations": annotations}))
+    davit("apply", "-f", path, "--yes")
+    assert [tags_of(stack) for stack in stacks(aws)] == [{"a": "b", "davit.dev/owner": "default/default/net"}]
+    davit("destroy", "-f", path, "--yes")
+    assert [tags_of(stack) for stack in stacks(aws)] == [{"a": "b"}]

@@ -1,0 +1,80 @@
+#include "controllers/network/layout.hpp"
+#include "controllers/network/plan.hpp"
+#include "support/fake_clock.hpp"
+#include "support/values.hpp"
+
+namespace davit::network {
+namespace {
+
+using test::yaml;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr TimePoint kNow = test::FakeClock::kStart;
+
+Facts stackIn(const std::string& state, std::string_view object = "{}") {
+  Facts facts{
+      .object = kube::makeObject(yaml(object)), .spec = {"net", "us-east-1", "10.0.0.0/16", 1}, .owner = {"me"}};
+  facts.stack = aws::Stack{.status = state, .changed = kNow, .tags = {{"davit.dev/owner", "me"}}};
+  facts.resources = {{"AWS::EC2::VPC", "VPC", "vpc-1"}, {"AWS::EC2::Subnet", "SubnetPrivate1", "subnet-1"}};
+  facts.zoneOfSubnet["subnet-1"] = "us-east-1a";
+  return facts;
+}
+
+TEST(Layout, PrivateSubnetsGetMostOfTheRange) {
+  EXPECT_EQ(Json(test::must(layOut("10.0.0.0/16", {"a", "b", "c"}))),
+            yaml(R"([{zone: a, private: 10.0.0.0/18, public: 10.0.192.0/20},
+                     {zone: b, private: 10.0.64.0/18, public: 10.0.208.0/20},
+                     {zone: c, private: 10.0.128.0/18, public: 10.0.224.0/20}])"));
+  EXPECT_EQ(test::must(layOut("10.0.0.0/22", Strings(7))).back(),
+            yaml(R"({zone: "", private: 10.0.3.0/25, public: 10.0.3.224/28})"));
+  EXPECT_THAT(test::failure(layOut("10.0.0.0/23", Strings(4))), HasSubstr("to /22"));
+}
+
+TEST(Network, ValidationNamesEachBadField) {
+  Strings paths;
+  const kube::Object object(yaml(R"(spec: {stackName: 1st, region: us-east-1, cidrBlock: 10.0.0.1/16,
+                                           availabilityZoneCount: 1, availabilityZones: [us-west-2a]})"));
+  for (const Problem& problem : validateNetwork(object)) paths.push_back(problem.path);
+  EXPECT_THAT(paths, ElementsAre("spec.stackName", "spec.availabilityZoneCount", "spec.availabilityZones[0]",
+                                 "spec.cidrBlock"));
+}
+
+TEST(Network, AFailedCreationIsReportedWithItsCauseAndNotRepeated) {
+  Facts facts = stackIn("ROLLBACK_COMPLETE");
+  facts.creationFailure = "too many addresses";
+  EXPECT_THAT(planUpkeep(facts, kNow).conflicts, ElementsAre(HasSubstr("too many addresses")));
+  EXPECT_THAT(planUpkeep(facts, kNow).steps, IsEmpty());
+}
+
+TEST(Network, AnUnmarkedStackIsTakenOverOnlyIfTheStatusNamesItsVpc) {
+  for (const std::string vpc : {"vpc-1", "vpc-2"}) {
+    Facts facts = stackIn("CREATE_COMPLETE", "status: {resources: [{physicalId: " + vpc + "}]}");
+    facts.stack->tags.clear();
+    EXPECT_EQ(planUpkeep(facts, kNow).steps.size(), vpc == "vpc-1" ? 1U : 0U);
+  }
+}
+
+TEST(Network, TagsThatWereRolledBackAreTriedAgainOnlyAfterAPause) {
+  Facts facts = stackIn("UPDATE_ROLLBACK_COMPLETE");
+  facts.spec.stackTags["a"] = "b";
+  EXPECT_THAT(planUpkeep(facts, kNow).steps, IsEmpty());
+  EXPECT_EQ(planUpkeep(facts, kNow + 2h).steps.size(), 1U);
+}
+
+TEST(Network, AFailedDeletionIsReportedAndThenTriedAgain) {
+  const Facts asked = stackIn("DELETE_FAILED", "status: {conditions: [{type: ROSANetworkReady, reason: Deleting}]}");
+  EXPECT_THAT(planDeletion(asked, kNow).conflicts, ElementsAre(HasSubstr("could not delete")));
+  EXPECT_EQ(planDeletion(stackIn("DELETE_FAILED"), kNow).steps.size(), 1U);
+}
+
+TEST(Network, ItStaysUnderAClusterThatIsOrphaned) {
+  Facts facts = stackIn("CREATE_COMPLETE");
+  facts.users.push_back(kube::makeObject(
+      yaml("metadata: {name: c, deletionTimestamp: now, annotations: {davit.dev/deletion-policy: orphan}}")));
+  EXPECT_THAT(planDeletion(facts, kNow).steps, IsEmpty());
+}
+
+}  // namespace
+}  // namespace davit::network
