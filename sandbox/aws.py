@@ -128,6 +128,8 @@ def _service_of(request: Request) -> str:
 @cache
 def _moto_app(service: str) -> Any:
     _load_managed_policies()
+    if service == "cloudformation":
+        _let_stacks_delete_route_tables()
     from moto.moto_server.werkzeug_app import create_backend_app
 
     app = create_backend_app(service)
@@ -144,6 +146,13 @@ def _load_managed_policies() -> None:
     wanted = re.compile(r"ROSA|IAM|AdministratorAccess$|PowerUserAccess|ReadOnlyAccess|Amazon(S3|EC2)(Full|ReadOnly)")
     policies = json.loads(models.aws_managed_policies_data)
     models.aws_managed_policies_data = json.dumps({name: policies[name] for name in filter(wanted.match, policies)})
+
+
+def _let_stacks_delete_route_tables() -> None:
+    """moto leaves a deleted stack's route tables behind, and then fails on the VPC that holds them."""
+    from moto.ec2.models.route_tables import RouteTable
+
+    RouteTable.delete = lambda table, *_: table.ec2_backend.delete_route_table(table.id)
 
 
 def _create_user() -> None:

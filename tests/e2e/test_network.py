@@ -16,6 +16,10 @@ def stacks(aws):
     return aws.client("cloudformation").describe_stacks()["Stacks"]
 
 
+def own_vpcs(aws):
+    return [vpc for vpc in aws.client("ec2").describe_vpcs()["Vpcs"] if not vpc["IsDefault"]]
+
+
 def tags_of(described):
     return {tag["Key"]: tag["Value"] for tag in described.get("Tags", [])}
 
@@ -32,19 +36,19 @@ def test_one_manifest_goes_from_an_empty_account_to_a_cluster_and_back(davit, aw
     private = {s["AvailabilityZone"]: s["SubnetId"] for s in subnets if "kubernetes.io/role/internal-elb" in tags_of(s)}
     assert len(subnets) == 6 and len(private) == 3
     assert pools_of(ocm)["batch"]["subnet"] == private["us-east-1b"]
-    routes = aws.client("ec2").describe_route_tables(
-        Filters=[{"Name": "association.subnet-id", "Values": list(private.values())}]
-    )
-    assert (
-        len({route.get("NatGatewayId") for table in routes["RouteTables"] for route in table["Routes"]} - {None}) == 3
-    )
+    tables = aws.client("ec2").describe_route_tables()["RouteTables"]
+    ways_out = {t["RouteTableId"]: r["NatGatewayId"] for t in tables for r in t["Routes"] if "NatGatewayId" in r}
+    # moto keeps a stack's associations out of EC2, and gives each its route table's id.
+    parts = aws.client("cloudformation").describe_stack_resources(StackName="scratch-vpc")["StackResources"]
+    ids = {part["LogicalResourceId"]: part["PhysicalResourceId"] for part in parts}
+    assert all(ways_out[ids[f"SubnetPrivate{zone}Routing"]] == ids[f"Nat{zone}"] for zone in (1, 2, 3))
     davit("plan", "-f", example, "--detailed-exitcode")
 
     traffic.clear()
     davit("destroy", "-f", example, "--yes")
     order = [call.action for call in traffic.writes()]
     assert order.index("DELETE /clusters/{id}") < order.index("DeleteStack")
-    assert not stacks(aws) and iam.is_empty()
+    assert not stacks(aws) and not own_vpcs(aws) and iam.is_empty()
 
 
 def test_a_network_is_made_once_and_outlives_its_cluster(kube, namespace, operator, aws, ocm, traffic):
@@ -74,7 +78,7 @@ def test_a_network_is_made_once_and_outlives_its_cluster(kube, namespace, operat
     aws.client("ec2").terminate_instances(InstanceIds=[stranger.rpartition("/")[2]])
     kube.annotate(KIND, "net", {"look": "again"})
     kube.wait_gone(KIND, "net")
-    assert not stacks(aws)
+    assert not stacks(aws) and not own_vpcs(aws)
 
 
 def test_a_strangers_stack_is_left_alone_until_adopted_and_can_be_given_back(davit, write_manifests, aws, traffic):
