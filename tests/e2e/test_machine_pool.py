@@ -226,3 +226,12 @@ def test_a_plan_takes_the_size_from_a_machine_pool_file_of_either_version(kube, 
         ]
         plan = davit("plan", "-n", kube.namespace, "-f", write_manifests(*files), "-o", "json")
         assert steps_in(plan)["ocm.node-pool"]["after"] == {"replicas": 7}
+
+
+def test_a_machine_pool_size_that_is_no_number_is_refused(davit, write_manifests):
+    reference = {"infrastructureRef": {"kind": POOL, "name": "extra"}}
+    spec = {"clusterName": "prod", "replicas": "3", "template": {"spec": reference}}
+    path = write_manifests(manifest("cluster.x-k8s.io/v1beta1", "MachinePool", "extra", spec=spec), pool(of=None))
+    for command in ("validate", "plan"):
+        done = davit(command, "-f", path, status=1)
+        assert "spec.replicas" in done.stdout + done.stderr

@@ -110,6 +110,17 @@ class PoolController final : public engine::Controller {
 
   [[nodiscard]] Problems validate(const kube::Object& object) const override { return validatePool(object); }
 
+  [[nodiscard]] std::vector<engine::ReadProblem> validateReads(const kube::Objects& files,
+                                                               const kube::Object& object) const override {
+    std::vector<engine::ReadProblem> found;
+    const Result<access::PoolMembership> membership = access::readPoolMembership(files, object);
+    if (!membership || !membership->machinePool.object) return found;
+    const auto& [kind, machinePool] = membership->machinePool;
+    for (const Problem& problem : validateMachinePool(*machinePool))
+      found.push_back({kind, machinePool->key(), problem});
+    return found;
+  }
+
   [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& /*key*/,
                                                               const kube::ObjectPtr& object) const override {
     if (services_.settings.mode == engine::Mode::Offline) return engine::fixedPass({});

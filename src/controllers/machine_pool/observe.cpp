@@ -84,6 +84,10 @@ Result<Facts> readObjects(const kube::Objects& objects, const kube::ObjectPtr& o
               .owner = TRY(engine::Owner::of(*object, settings)),
               .membership = TRY(access::readPoolMembership(objects, *object)),
               .isOperator = settings.mode == engine::Mode::Operator};
+  if (const kube::ObjectPtr& machinePool = facts.membership.machinePool.object; machinePool && !object->isDeleting()) {
+    const Problems problems = validateMachinePool(*machinePool);
+    if (!problems.empty()) return toError(problems).during("MachinePool " + machinePool->name());
+  }
   TRY(findFormerControlPlane(objects, facts));
   if (!facts.hasCluster()) facts.zoneCount = TRY(countZones(objects, facts));
   if (object->isDeleting() && object->isStored() && facts.hasCluster() && facts.departing().empty()) {

@@ -90,4 +90,11 @@ Problems validatePool(const kube::Object& object) {
   return problems;
 }
 
+Problems validateMachinePool(const kube::Object& machinePool) {
+  Problems problems;
+  const auto replicas = decode<std::int64_t>(machinePool.json(), "spec.replicas", problems);
+  Rules(problems).require(replicas >= 0, "spec.replicas", "must not be negative");
+  return problems;
+}
+
 }  // namespace davit::machine_pool
