@@ -1,7 +1,7 @@
 # From an AWS account with a VPC to a ROSA cluster. It runs as it is in the sandbox; for a real account, put in your
 # region, subnets and zone.
 #
-# Neither object names credentials, so davit uses its own: the standard AWS chain, and OCM_CLIENT_ID with
+# No object names credentials, so davit uses its own: the standard AWS chain, and OCM_CLIENT_ID with
 # OCM_CLIENT_SECRET. Set identityRef and credentialsSecretRef to use others.
 
 # 3 account roles, an OIDC config with its IAM provider, and 8 operator roles.
@@ -37,3 +37,15 @@ spec:
     - subnet-0a1b2c3d4e5f60002 # private
   network:
     machineCIDR: 10.0.0.0/16 # The VPC's range.
+---
+# More nodes, beside the pool named workers that the cluster comes with.
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+kind: ROSAMachinePool
+metadata:
+  name: quickstart-apps
+  annotations:
+    davit.dev/control-plane: quickstart # Under Cluster API, a MachinePool gives these two.
+    davit.dev/replicas: "2"
+spec:
+  nodePoolName: apps
+  instanceType: m5.xlarge

@@ -32,6 +32,7 @@ HEADLINES = {
     "DELETE /oidc_configs/{id}": "deleted the OIDC config",
     "POST /clusters": "asked for the cluster",
     "DELETE /clusters/{id}": "asked for the cluster's removal",
+    "POST /clusters/{id}/node_pools": "asked for the node pool",
     "POST /clusters/{id}/identity_providers": "created the admin user",
     "GET /oauth/authorize": "logged in to the cluster",
 }
@@ -67,6 +68,7 @@ def create(stage: Stage, iam: Iam) -> None:
 
     stage.run("kubectl", "apply", "-f", QUICKSTART)
     stage.follow(lambda: _news(stage), ready, "the cluster and its kubeconfig")
+    stage.kube.wait_for("ROSAMachinePool", f"{NAME}-apps", "Ready")
     assert len(iam.role_names("demo")) == 11, f"the roles are {iam.role_names()}"
     stage.run("davit", "status")
 

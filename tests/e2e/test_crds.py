@@ -6,7 +6,7 @@ from harness import ROOT, ApiError, read_manifests, role_config
 
 
 def test_the_quickstart_is_admitted(kube):
-    roles, cluster = kube.apply_all(read_manifests(ROOT / "examples/quickstart.yaml"))
+    roles, cluster, _ = kube.apply_all(read_manifests(ROOT / "examples/quickstart.yaml"))
     assert cluster["spec"]["rosaRoleConfigRef"]["name"] == roles["metadata"]["name"]
     assert cluster["spec"]["versionGate"] == "WaitForAcknowledge"
 
