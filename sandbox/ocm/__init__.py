@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from sandbox.ocm.api import Api
 from sandbox.ocm.break_glass import BreakGlass
 from sandbox.ocm.clusters import Clusters
+from sandbox.ocm.external_auths import ExternalAuths
 from sandbox.ocm.identity import Identity
 from sandbox.ocm.log_forwarders import LogForwarders
 from sandbox.ocm.node_pools import NodePools
@@ -16,6 +17,7 @@ from sandbox.ocm.oauth import OAuth
 from sandbox.ocm.oidc import OidcConfigs
 from sandbox.ocm.policies import JUMP_ACCOUNT, Policies
 from sandbox.ocm.sso import CLIENT_ID, CLIENT_SECRET, TOKEN_PATH, Sso
+from sandbox.ocm.upgrades import Upgrades
 from sandbox.ocm.versions import Versions
 from sandbox.proxy import Proxy
 from sandbox.traffic import Traffic
@@ -37,6 +39,8 @@ class Ocm:
         self.versions = Versions(api)
         self.oidc_configs = OidcConfigs(api)
         self.clusters = Clusters(api, self.versions, self.oidc_configs)
+        self.upgrades = Upgrades(api, self.clusters)
+        self.external_auths = ExternalAuths(api, self.clusters)
         self.identity = Identity(api, self.clusters)
         self.break_glass = BreakGlass(api, self.clusters)
         self.log_forwarders = LogForwarders(api, self.clusters)

@@ -145,11 +145,11 @@ class Clusters:
         rules.check_changeable(changed)
         _check_channel(patch, changed["version"])
         if group := patch.get("channel", "").partition("-")[0] or patch.get("version", {}).get("channel_group"):
-            changed["version"] = self._in_group(changed["version"]["raw_id"], group)
+            changed["version"] = self.version_in_group(changed["version"]["raw_id"], group)
         cluster.body = changed
         return changed
 
-    def _in_group(self, raw_id: str, group: str) -> Json:
+    def version_in_group(self, raw_id: str, group: str) -> Json:
         versions = self._versions.versions.values()
         found = [each for each in versions if (each["raw_id"], each["channel_group"]) == (raw_id, group)]
         require(found, f"Version '{raw_id}' is not in channel group '{group}'")

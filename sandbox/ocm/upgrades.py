@@ -1,0 +1,105 @@
+"""control_plane/upgrade_policies, and the version gates that a cluster's owner must agree to first."""
+
+import time
+from collections import defaultdict
+
+from sandbox import Json
+from sandbox.ocm.api import Api, flag, identify, lookup, parse_timestamp, timestamp
+from sandbox.ocm.clusters import Cluster, Clusters
+from sandbox.ocm.errors import Refusal, require
+from sandbox.ocm.schema import resource
+from sandbox.web import Request
+
+POLICY = resource(
+    "ControlPlaneUpgradePolicy",
+    {
+        "upgrade_type!": ("ControlPlane",),
+        "schedule_type!": ("manual",),
+        "version!": str,
+        "next_run!": str,
+        "enable_minor_version_upgrades": bool,
+    },
+)
+AGREEMENT = resource("VersionGateAgreement", {"version_gate!": resource("VersionGate", {"id!": str})})
+
+
+class Upgrades:
+    def __init__(self, api: Api, clusters: Clusters) -> None:
+        self.upgrade_seconds = 0.3  # Set it to math.inf to keep upgrades scheduled, and to 0 to let them end.
+        self.gates: dict[str, Json] = {}
+        self._clusters = clusters
+        self._policies: dict[str, dict[str, Json]] = defaultdict(dict)  # By cluster id, then by their own.
+        self._agreements: dict[str, dict[str, Json]] = defaultdict(dict)  # By cluster id, then by their gate's.
+        self._since: dict[str, float] = {}
+
+        api.before_each.append(self._advance)
+        path = "/clusters/{id}/control_plane/upgrade_policies"
+        api.collection(path, "ControlPlaneUpgradePolicy", lambda _, id: self._of(id).values())
+        api.route(f"POST {path}", self._schedule, POLICY, ("dryRun",))
+        api.route(f"GET {path}/{{id}}", lambda _, cluster_id, id: lookup(self._of(cluster_id), id, "Upgrade policy"))
+        api.route(f"DELETE {path}/{{id}}", self._cancel)
+        path = "/clusters/{id}/gate_agreements"
+        api.collection(path, "VersionGateAgreement", lambda _, id: self._agreements[clusters.find(id).id].values())
+        api.route(f"POST {path}", self._agree, AGREEMENT)
+        api.collection("/version_gates", "VersionGate", lambda _: self.gates.values())
+
+    def add_gate(self, minor: str) -> Json:
+        """Puts a gate before a minor version, such as "4.20"."""
+        gate = identify("VersionGate", "/version_gates") | {
+            "version_raw_id_prefix": minor,
+            "description": f"OpenShift {minor} removes deprecated APIs.",
+            "warning_message": "Check that no workload uses them.",
+            "documentation_url": f"https://docs.example.test/{minor}",
+        }
+        self.gates[gate["id"]] = gate
+        return gate
+
+    def _of(self, cluster_id: str) -> dict[str, Json]:
+        return self._policies[self._clusters.find(cluster_id).id]
+
+    def _advance(self) -> None:
+        for cluster in self._clusters.clusters.values():
+            for id, policy in list(self._policies[cluster.id].items()):
+                elapsed = time.monotonic() - self._since[id]
+                if elapsed < self.upgrade_seconds:
+                    policy["state"]["value"] = "started" if elapsed >= self.upgrade_seconds / 2 else "scheduled"
+                    continue
+                group = cluster.body["version"]["channel_group"]
+                cluster.body["version"] = self._clusters.version_in_group(policy["version"], group)
+                cluster.body["openshift_version"] = policy["version"]
+                del self._policies[cluster.id][id]
+
+    def _missing_gates(self, cluster: Cluster, target: str) -> list[Json]:
+        def guards(gate: Json) -> bool:
+            prefix = gate["version_raw_id_prefix"] + "."
+            return target.startswith(prefix) and not cluster.body["version"]["raw_id"].startswith(prefix)
+
+        return [gate for id, gate in self.gates.items() if guards(gate) and id not in self._agreements[cluster.id]]
+
+    def _schedule(self, request: Request, cluster_id: str) -> Json | None:
+        cluster, wanted = self._clusters.ready(cluster_id), request.json()
+        require(not self._of(cluster_id), f"Cluster '{cluster_id}' already has an upgrade policy")
+        require(parse_timestamp(wanted["next_run"]) >= time.time() + 300, "'next_run' must be 5 minutes ahead")
+        require(wanted["version"] in cluster.body["version"]["available_upgrades"], "That upgrade is not available")
+        if missing := self._missing_gates(cluster, wanted["version"]):
+            raise Refusal(400, "There are missing version gate agreements for this cluster", missing)
+        if flag(request, "dryRun"):
+            return None
+        policy = identify("ControlPlaneUpgradePolicy", f"/clusters/{cluster_id}/control_plane/upgrade_policies")
+        policy |= wanted | {"cluster_id": cluster_id, "creation_timestamp": timestamp(), "state": {"value": "pending"}}
+        self._of(cluster_id)[policy["id"]] = policy
+        self._since[policy["id"]] = time.monotonic()
+        return policy
+
+    def _cancel(self, _: Request, cluster_id: str, id: str) -> None:
+        policy = lookup(self._of(cluster_id), id, "Upgrade policy")
+        require(policy["state"]["value"] != "started", "The upgrade has started")
+        del self._of(cluster_id)[id]
+
+    def _agree(self, request: Request, cluster_id: str) -> Json:
+        agreements = self._agreements[self._clusters.find(cluster_id).id]
+        gate = lookup(self.gates, request.json()["version_gate"]["id"], "Version gate")
+        require(gate["id"] not in agreements, f"Version gate '{gate['id']}' is already agreed to", 409)
+        identity = identify("VersionGateAgreement", f"/clusters/{cluster_id}/gate_agreements")
+        agreements[gate["id"]] = identity | {"version_gate": gate, "agreed_timestamp": timestamp()}
+        return agreements[gate["id"]]
