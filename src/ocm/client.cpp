@@ -124,6 +124,7 @@ Result<Json> Reader::send(const Call& call) const {
   connection_->logDeprecationsOnce(call, response);
   if (!response.ok()) {
     logFailure(request, response);
+    if (call.refusal != nullptr) *call.refusal = parseJson(response.body).value_or(Json());
     return toApiError(response, call.writes, connection_->origin);
   }
   if (response.body.empty() && call.method != "GET") return Json();
@@ -168,6 +169,18 @@ Result<std::vector<Json>> Reader::catalogue(const std::string& path, const http:
 
 Result<Json> Reader::inquire(const std::string& path, const Json& body, const http::Parameters& query) const {
   return send({"POST", path, query, body});
+}
+
+Result<JsonArray> Reader::missingGates(const std::string& path, const Json& policy) const {
+  Json refusal;
+  const Result<Json> tried =
+      send({.method = "POST", .path = path, .query = {{"dryRun", "true"}}, .body = policy, .refusal = &refusal});
+  if (tried) return JsonArray();
+  // Only their shape tells gates from any other refusal.
+  const JsonArray& details = arrayAt(refusal, "details");
+  const auto lacksId = [](const Json& detail) { return textAt(detail, "id").empty(); };
+  if (details.empty() || std::ranges::any_of(details, lacksId)) return tried.error();
+  return details;
 }
 
 Client::Client(http::Transport& transport, const Clock& clock, const Site& site, const Credentials& credentials)

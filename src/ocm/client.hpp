@@ -30,6 +30,8 @@ class Reader {
   /// A POST that only asks: an inquiry, or a dry run.
   [[nodiscard]] Result<Json> inquire(const std::string& path, const Json& body,
                                      const http::Parameters& query = {}) const;
+  /// Tries an upgrade policy without making it, and gives the version gates that stand in its way.
+  [[nodiscard]] Result<JsonArray> missingGates(const std::string& path, const Json& policy) const;
 
  protected:
   struct Connection;
@@ -39,6 +41,7 @@ class Reader {
     http::Parameters query;
     Json body;
     bool writes = false;
+    Json* refusal = nullptr;  ///< Receives the body of an error.
   };
 
   explicit Reader(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}

@@ -6,6 +6,7 @@
 #include "controllers/control_plane/ocm_steps.hpp"
 #include "controllers/control_plane/plan.hpp"
 #include "controllers/control_plane/status.hpp"
+#include "controllers/control_plane/upkeep.hpp"
 #include "controllers/control_plane/validate.hpp"
 
 namespace davit::control_plane {
@@ -26,6 +27,7 @@ class ControlPlanePass final : public engine::Pass {
   [[nodiscard]] Result<Json> perform(const Step& step) const override {
     if (step.type == kBreakGlassStep) return forKubeconfig(requestBreakGlass(step, ocm_, services_.clock.now()));
     if (isAdminUserStep(step)) return forKubeconfig(performAdminUserStep(step, ocm_, services_, passwords_));
+    if (isUpkeepStep(step)) return performUpkeepStep(step, ocm_);
     Result<Json> reply = sendToOcm(ocm_, step, engine::revealed(step.after));
     if (step.type != kClusterStep) return reply;
     if (!reply && step.action == Action::Delete && textAt(step.address, "query.best_effort") != "true") {
@@ -45,6 +47,8 @@ class ControlPlanePass final : public engine::Pass {
       slot(facts_.cluster.json, "delete_protection") = step.after;
     } else if (step.type == kBreakGlassStep) {
       facts_.breakGlassCredentials.push_back(result);
+    } else if (isUpkeepStep(step)) {
+      foldUpkeepStep(facts_, step, result);
     } else if (isAdminUserStep(step)) {
       foldAdminUserStep(facts_, step, result);
     } else if (step.kind != nullptr && *step.kind == access::kRosaControlPlane) {
@@ -74,7 +78,7 @@ class ControlPlanePass final : public engine::Pass {
       // Whatever the reply says, the logins of a ready cluster are for a pass that has read them.
       if (facts_.cluster.isReady() || facts_.cluster.state().empty()) slot(cluster, "status.state") = "pending";
     }
-    slot(cluster, "properties") = at(step.after, "properties");
+    slot(cluster, "properties") = engine::revealed(at(step.after, "properties"));
   }
 
   Facts facts_;
@@ -113,8 +117,9 @@ class ControlPlaneController final : public engine::Controller {
     if (services_.settings.mode == engine::Mode::Offline) {
       return engine::fixedPass({.notes = {"its Secrets come from the live cluster, so there is nothing to render"}});
     }
-    const Membership membership = TRY(readMembership(objects, *object));
-    if (membership.paused || membership.awaitsOwner) return engine::fixedPass(planStandstill(membership));
+    const access::Membership membership = TRY(access::readMembership(objects, *object));
+    if (membership.paused) return engine::fixedPass(access::pausedByCluster(membership.clusterName));
+    if (membership.awaitsOwner) return engine::fixedPass(planUnclaimed());
 
     const ocm::Client ocm = TRY(ocm_->client(objects, *object));
     const Sources sources{objects, ocm, *aws_, passwords_, services_.settings, services_.clock.now()};

@@ -1,5 +1,6 @@
 #include "controllers/control_plane/create_request.hpp"
 
+#include "base/string_map.hpp"
 #include "controllers/control_plane/cidr.hpp"
 #include "engine/ownership.hpp"
 #include "ocm/sts.hpp"
@@ -40,7 +41,7 @@ Json stsOf(const Roles& roles) {
   put(sts, "oidc_config.id", roles.oidcID);
   put(sts, "external_id", roles.trustPolicyExternalID);
   for (const ocm::OperatorRole& role : ocm::kOperatorRoles) {
-    const std::string& arn = roles.rolesRef.at(std::string(role.key));
+    const std::string arn = valueAt(roles.rolesRef, role.key).value_or("");
     append(sts, "operator_iam_roles", JsonObject{{"namespace", role.space}, {"name", role.name}, {"role_arn", arn}});
   }
   return sts;

@@ -10,7 +10,7 @@ struct Creator {
   std::string arn;
 };
 
-/// The body of `POST /clusters`. The spec is valid, and its roles and placement are filled in from any referents.
+/// The body of `POST /clusters`. The spec is valid. What its referents have not supplied is left out.
 Json createRequest(const Spec& spec, const Creator& creator, const std::string& ownerId);
 
 }  // namespace davit::control_plane

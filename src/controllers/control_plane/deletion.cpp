@@ -1,6 +1,7 @@
 #include "controllers/control_plane/ocm_steps.hpp"
 #include "controllers/control_plane/plan.hpp"
 #include "controllers/control_plane/status.hpp"
+#include "engine/kube_steps.hpp"
 #include "ocm/clusters.hpp"
 
 namespace davit::control_plane {
@@ -26,6 +27,11 @@ engine::Step deletionStep(const Facts& facts) {
           .address = ocmAddress(ocm::clusterPath(facts.cluster.id()), {{"best_effort", forced ? "true" : "false"}})};
 }
 
+/// Nothing waits for them: OCM removes the node pools with their cluster, and would refuse to remove the last before.
+void planMachinePoolRemoval(const Facts& facts, engine::Plan& plan) {
+  for (const auto& [kind, pool] : facts.machinePools) plan.add(engine::deleteObject(*kind, *pool));
+}
+
 void planOrphaning(const Facts& facts, engine::Plan& plan) {
   const bool marked = facts.cluster.mark() == facts.owner.id;
   if (marked && facts.cluster.state() != "uninstalling") plan.add(markStep(facts, std::nullopt));
@@ -49,6 +55,7 @@ void planUninstallation(const Facts& facts, TimePoint now, engine::Plan& plan) {
     if (std::string unprotect = plan.add(protectionStep(facts)); !unprotect.empty()) deletion.needs = {unprotect};
     plan.add(std::move(deletion));
   }
+  planMachinePoolRemoval(facts, plan);
   if (std::optional<engine::Step> file = facts.kubeconfig.discard()) {
     file->awaits = "the cluster is gone";
     plan.add(std::move(file));
@@ -64,7 +71,9 @@ void planUninstallation(const Facts& facts, TimePoint now, engine::Plan& plan) {
 engine::Plan planDeletion(const Facts& facts, TimePoint now) {
   engine::Plan plan{.finalizer = engine::Finalizer::Release};
   if (!facts.cluster.exists()) {
-    if (!facts.owner.orphans) plan.add(facts.kubeconfig.discard());
+    if (facts.owner.orphans) return plan;
+    plan.add(facts.kubeconfig.discard());
+    planMachinePoolRemoval(facts, plan);
   } else if (facts.claim() == engine::Claim::Foreign) {
     plan.notes.push_back(fmt::format("cluster {} stays, as it is not this object's", facts.spec.rosaClusterName));
   } else if (facts.owner.orphans) {

@@ -1,12 +1,20 @@
 #pragma once
 
+#include "access/cluster_api.hpp"
+#include "base/text.hpp"
 #include "controllers/control_plane/admin_user.hpp"
 #include "controllers/control_plane/create_request.hpp"
+#include "controllers/control_plane/external_auth.hpp"
 #include "controllers/control_plane/keeper.hpp"
 #include "controllers/control_plane/referents.hpp"
+#include "controllers/control_plane/upgrade.hpp"
 #include "engine/ownership.hpp"
+#include "ocm/versions.hpp"
 
 namespace davit::control_plane {
+
+/// With `false`, davit makes no admin user and no credential, and keeps no kubeconfig.
+inline constexpr std::string_view kKubeconfigAnnotation = "davit.dev/kubeconfig";
 
 /// A cluster as OCM reports it. Every answer is empty if there is none.
 struct Cluster {
@@ -17,6 +25,7 @@ struct Cluster {
   [[nodiscard]] std::string state() const {
     return textAt(json, at(json, "status.state").is_null() ? "state" : "status.state");
   }
+  [[nodiscard]] std::string version() const { return ocm::versionNumber(at(json, "version")); }
   [[nodiscard]] bool isReady() const { return state() == "ready"; }
   [[nodiscard]] bool isProtected() const { return flagAt(json, "delete_protection.enabled"); }
   [[nodiscard]] std::optional<std::string> mark() const {
@@ -42,6 +51,15 @@ struct Facts {
   AdminUser admin;
   std::vector<Json> breakGlassCredentials;
 
+  std::optional<Result<std::vector<Json>>> forwarders;  ///< Unset until the cluster is ready.
+  Result<Upgrade> upgrade;
+  Result<ExternalAuth> externalAuth;
+
+  std::vector<access::CapiObject> machinePools;  ///< Of its Cluster, for a deletion.
+
+  [[nodiscard]] bool wantsKubeconfig() const {
+    return lowerCase(object->annotation(kKubeconfigAnnotation).value_or("")) != "false";
+  }
   [[nodiscard]] std::string storedId() const { return textAt(object->json(), "status.id"); }
   [[nodiscard]] engine::Claim claim() const {
     return engine::claimOn(owner, cluster.mark(), storedId() == cluster.id());

@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "controllers/control_plane/break_glass.hpp"
 #include "controllers/control_plane/status.hpp"
+#include "controllers/control_plane/upkeep.hpp"
 #include "controllers/control_plane/versions.hpp"
 #include "ocm/clusters.hpp"
 
@@ -75,20 +76,27 @@ Result<> readLogins(const Sources& sources, Facts& facts) {
 
 }  // namespace
 
-Result<Facts> gatherFacts(const Sources& sources, const kube::ObjectPtr& object, const Membership& membership) {
+Result<Facts> gatherFacts(const Sources& sources, const kube::ObjectPtr& object, const access::Membership& membership) {
   Problems ignored;  // Only an object that is being deleted can have any, and they must not keep it from going.
   Facts facts{.object = object,
               .spec = Spec::of(object->json(), ignored),
               .owner = TRY(engine::Owner::of(*object, sources.settings))};
   facts.roleConfig = TRY(readRoleConfig(sources.objects, object->space(), facts.spec));
   TRY(readCluster(sources, facts));
-  TRY(readKeepers(sources, membership.clusterName, facts));
-  if (object->isDeleting()) return facts;
+  if (facts.wantsKubeconfig()) TRY(readKeepers(sources, membership.clusterName, facts));
+  if (object->isDeleting()) {
+    facts.machinePools = TRY(readMachinePools(sources.objects, membership));
+    return facts;
+  }
+  if (facts.cluster.exists() && facts.claim() == engine::Claim::Foreign) return facts;
 
+  readUpkeep(sources.objects, sources.ocm, sources.now, facts);
+  // A command gives up at a conflict, where it would retry a failure.
+  if (sources.settings.mode == engine::Mode::Command) TRY(checkForPassingTrouble(facts));
   if (!facts.cluster.exists() && facts.creator) {
     facts.network = TRY(readNetwork(sources.objects, object->space(), facts.spec));
     facts.versionProblem = TRY(readVersionProblem(sources.ocm, facts.spec).during("looking up the version"));
-  } else if (facts.cluster.isReady() && facts.claim() != engine::Claim::Foreign) {
+  } else if (facts.cluster.isReady() && facts.wantsKubeconfig()) {
     const Result<> read = readLogins(sources, facts);
     if (!read) return read.error().during("reading the cluster's logins").because(kKubeconfigFailed);
   }

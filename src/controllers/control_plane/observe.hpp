@@ -15,7 +15,7 @@ struct Sources {
   TimePoint now;
 };
 
-/// For a ready cluster with a fresh kubeconfig this is one request, to OCM.
-Result<Facts> gatherFacts(const Sources& sources, const kube::ObjectPtr& object, const Membership& membership);
+/// For a ready cluster with a fresh kubeconfig this asks OCM for it, its log forwarders and any external auth.
+Result<Facts> gatherFacts(const Sources& sources, const kube::ObjectPtr& object, const access::Membership& membership);
 
 }  // namespace davit::control_plane

@@ -6,6 +6,11 @@ Json ocmAddress(const std::string& path, const StringMap& query) {
   return JsonObject{{"path", path}, {"query", toObject(query)}};
 }
 
+Json withBody(Json address, Json body) {
+  slot(address, "body") = std::move(body);
+  return address;
+}
+
 Result<Json> sendToOcm(const ocm::Client& ocm, const engine::Step& step, const Json& body) {
   const std::string path = textAt(step.address, "path");
   if (step.action == engine::Action::Create) return ocm.post(path, body);

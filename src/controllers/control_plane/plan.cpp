@@ -5,6 +5,7 @@
 #include "controllers/control_plane/break_glass.hpp"
 #include "controllers/control_plane/ocm_steps.hpp"
 #include "controllers/control_plane/status.hpp"
+#include "controllers/control_plane/upkeep.hpp"
 #include "engine/kube_steps.hpp"
 #include "ocm/clusters.hpp"
 
@@ -41,6 +42,7 @@ std::optional<engine::Step> endpointStep(const Facts& facts) {
 }
 
 engine::Condition planKubeconfig(const Facts& facts, TimePoint now, Plan& plan) {
+  if (!facts.wantsKubeconfig()) return {kKubeconfigReady, true};
   if (const std::string conflict = keeperConflict(facts); !conflict.empty()) {
     plan.conflicts.push_back(conflict);
     return {kKubeconfigReady, false, "Conflict", conflict, "Error"};
@@ -60,11 +62,12 @@ void planInstallation(const Facts& facts, TimePoint now, Plan& plan) {
   if (facts.cluster.state() != "updating" && facts.cluster.state() != "resuming") {
     Plan later;
     planReadyCluster(facts, now, later);
+    for (const std::string& conflict : later.conflicts) refuse(plan, "Conflict", conflict);
+    planUpkeepParts(facts, now, later);
     for (engine::Step& step : later.steps) {
       step.awaits = "the cluster is ready";
       plan.add(std::move(step));
     }
-    for (const std::string& conflict : later.conflicts) refuse(plan, "Conflict", conflict);
   }
   if (plan.conflicts.empty()) plan.predicted = predictedStatus(facts);
   plan.waitingFor = "the cluster to become ready";
@@ -91,6 +94,7 @@ void planCreation(const Facts& facts, TimePoint now, Plan& plan) {
   if (!facts.versionProblem.empty()) return refuse(plan, kInvalidConfiguration, facts.versionProblem);
   // Better now than after the installation.
   if (const std::string conflict = keeperConflict(facts); !conflict.empty()) return refuse(plan, "Conflict", conflict);
+  if (!facts.externalAuth) return refuse(plan, kInvalidConfiguration, facts.externalAuth.error().message);
 
   plan.finalizer = engine::Finalizer::Hold;
   setNotReady(plan.status, "Creating", "asking OCM for the cluster", "Info");
@@ -122,6 +126,7 @@ void planOwnCluster(const Facts& facts, TimePoint now, Plan& plan) {
     if (kubeconfig.status == false && !plan.steps.empty() && plan.conflicts.empty()) {
       plan.predicted = predictedStatus(facts);
     }
+    reportUpkeep(planUpkeepParts(facts, now, plan), plan.status);
   } else if (state == "error") {
     plan.conflicts.push_back(std::ranges::find(plan.status.conditions, kReady, &engine::Condition::type)->message);
   } else if (contains(kOnTheWayUp, state)) {
@@ -138,7 +143,11 @@ engine::Step markStep(const Facts& facts, const std::optional<std::string>& owne
   JsonObject properties = objectAt(facts.cluster.json, "properties");
   const Json before = JsonObject{{"properties", properties}};
   properties.stable_erase(engine::kOwnerMark);
+  properties.stable_erase(kDigestProperty);
   if (owner) properties[engine::kOwnerMark] = *owner;
+  if (const std::string digest = inheritedDigest(facts); owner && !digest.empty()) {
+    properties[kDigestProperty] = engine::secret(Json(digest));
+  }
   return {.type = kClusterStep,
           .name = facts.spec.rosaClusterName,
           .before = before,
@@ -176,18 +185,13 @@ Plan planUpkeep(const Facts& facts, TimePoint now) {
   return plan;
 }
 
-Plan planStandstill(const Membership& membership) {
+Plan planUnclaimed() {
   Plan plan;
-  if (membership.paused) {
-    plan.waitingFor = fmt::format("Cluster {} to be unpaused", membership.clusterName);
-    plan.status.conditions.push_back({"Paused", true, "Paused", "its Cluster is paused"});
-    return plan;
-  }
   plan.waitingFor = "a Cluster to own it";
-  setNotReady(
-      plan.status, "WaitingForCluster",
-      fmt::format("no Cluster owns it yet; to go without one, annotate it with {}: \"true\"", kStandaloneAnnotation),
-      "Info");
+  setNotReady(plan.status, "WaitingForCluster",
+              fmt::format("no Cluster owns it yet; to go without one, annotate it with {}: \"true\"",
+                          access::kStandaloneAnnotation),
+              "Info");
   return plan;
 }
 

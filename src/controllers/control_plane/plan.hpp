@@ -13,12 +13,12 @@ inline constexpr std::string_view kForceDeleteAnnotation =
 engine::Plan planUpkeep(const Facts& facts, TimePoint now);
 engine::Plan planDeletion(const Facts& facts, TimePoint now);
 
-/// For an object that Cluster API has paused, or has yet to claim.
-engine::Plan planStandstill(const Membership& membership);
+/// For an object that Cluster API has yet to claim.
+engine::Plan planUnclaimed();
 
 // Steps that both have use for.
 
-/// Sets the owner's mark in the cluster's properties or, given none, removes it.
+/// Sets the owner's mark in the cluster's properties or, given none, removes all that davit put there.
 engine::Step markStep(const Facts& facts, const std::optional<std::string>& owner);
 /// Brings OCM's delete protection into line with the spec, if the spec has an opinion.
 std::optional<engine::Step> protectionStep(const Facts& facts);

@@ -1,14 +1,9 @@
 #include "controllers/control_plane/referents.hpp"
 
 #include "access/rosa_kinds.hpp"
-#include "base/text.hpp"
 
 namespace davit::control_plane {
 namespace {
-
-// Cluster API before 1.11 serves only the second.
-constexpr kube::Kind kCapiCluster{"cluster.x-k8s.io", "v1beta2", "Cluster", "clusters"};
-constexpr kube::Kind kOlderCapiCluster{"cluster.x-k8s.io", "v1beta1", "Cluster", "clusters"};
 
 Result<Referent> readReferent(const kube::Objects& objects, const kube::Kind& kind, const kube::Key& key,
                               std::string_view readyCondition) {
@@ -21,30 +16,17 @@ Result<Referent> readReferent(const kube::Objects& objects, const kube::Kind& ki
   return referent;
 }
 
-/// Null where Cluster API is not installed.
-Result<const kube::Kind*> servedClusterKind(const kube::Objects& objects) {
-  for (const kube::Kind* kind : {&kCapiCluster, &kOlderCapiCluster}) {
-    if (TRY(objects.serves(*kind))) return kind;
-  }
-  return static_cast<const kube::Kind*>(nullptr);
-}
-
-std::string owningClusterOf(const kube::Object& object) {
-  for (const Json& owner : arrayAt(object.json(), "metadata.ownerReferences")) {
-    if (textAt(owner, "kind") == "Cluster" && textAt(owner, "apiVersion").starts_with("cluster.x-k8s.io/")) {
-      return textAt(owner, "name");
-    }
-  }
-  return {};
-}
-
 }  // namespace
 
 std::vector<engine::Read> referentReads() {
-  return {{{access::kRosaRoleConfig}},
-          {{access::kRosaNetwork}},
-          {{.kind = kCapiCluster, .fields = {"spec.paused"}}},
-          {{.kind = kOlderCapiCluster, .fields = {"spec.paused"}}}};
+  std::vector<engine::Read> reads = access::membershipReads();
+  reads.push_back({{access::kRosaRoleConfig}});
+  reads.push_back({{access::kRosaNetwork}});
+  reads.push_back({{.kind = kube::kConfigMap, .keep = kube::WatchSpec::Keep::Read, .perNamespace = true}});
+  for (const kube::Kind& kind : access::kCapiMachinePools) {
+    reads.push_back({{.kind = kind, .fields = {"spec.clusterName"}}});
+  }
+  return reads;
 }
 
 Result<Referent> readRoleConfig(const kube::Objects& objects, const std::string& space, Spec& spec) {
@@ -81,17 +63,17 @@ Result<Referent> readNetwork(const kube::Objects& objects, const std::string& sp
   return referent;
 }
 
-Result<Membership> readMembership(const kube::Objects& objects, const kube::Object& object) {
-  const std::string owner = owningClusterOf(object);
-  if (owner.empty()) {
-    // Nothing will ever own an object that is only in a file, and one that is being deleted cannot wait.
-    const bool standalone = !object.isStored() || object.isDeleting() ||
-                            lowerCase(object.annotation(kStandaloneAnnotation).value_or("")) == "true";
-    return Membership{object.name(), !standalone && TRY(servedClusterKind(objects)) != nullptr};
+Result<std::vector<access::CapiObject>> readMachinePools(const kube::Objects& objects,
+                                                         const access::Membership& membership) {
+  std::vector<access::CapiObject> pools;
+  if (!membership.cluster) return pools;
+  const kube::Kind* kind = TRY(access::servedVersion(objects, access::kCapiMachinePools));
+  if (kind == nullptr) return pools;
+  const auto ofCluster = kube::Selector::matching({{std::string(access::kClusterNameLabel), membership.clusterName}});
+  for (const kube::ObjectPtr& pool : TRY(objects.list(*kind, membership.cluster->space(), ofCluster))) {
+    if (pool->isStored() && !pool->isDeleting()) pools.push_back({kind, pool});
   }
-  const kube::Kind* kind = TRY(servedClusterKind(objects));
-  const kube::ObjectPtr cluster = kind == nullptr ? nullptr : TRY(objects.get(*kind, {object.space(), owner}));
-  return Membership{.clusterName = owner, .paused = cluster && flagAt(cluster->json(), "spec.paused")};
+  return pools;
 }
 
 }  // namespace davit::control_plane

@@ -1,12 +1,11 @@
 #pragma once
 
+#include "access/cluster_api.hpp"
 #include "controllers/control_plane/spec.hpp"
 #include "engine/controller.hpp"
 
 /// The other Kubernetes objects that a control plane depends on.
 namespace davit::control_plane {
-
-inline constexpr std::string_view kStandaloneAnnotation = "davit.dev/standalone";
 
 std::vector<engine::Read> referentReads();
 
@@ -25,13 +24,8 @@ struct Referent {
 Result<Referent> readRoleConfig(const kube::Objects& objects, const std::string& space, Spec& spec);
 Result<Referent> readNetwork(const kube::Objects& objects, const std::string& space, Spec& spec);
 
-/// A control plane's place in Cluster API.
-struct Membership {
-  std::string clusterName;  ///< What its Secrets are named after: the owning Cluster, or else itself.
-  bool awaitsOwner = false;
-  bool paused = false;  ///< By its Cluster.
-};
-
-Result<Membership> readMembership(const kube::Objects& objects, const kube::Object& object);
+/// Those of the control plane's Cluster that are not yet being deleted. None without a Cluster.
+Result<std::vector<access::CapiObject>> readMachinePools(const kube::Objects& objects,
+                                                         const access::Membership& membership);
 
 }  // namespace davit::control_plane

@@ -1,6 +1,7 @@
 #include "controllers/control_plane/spec.hpp"
 
 #include "ocm/sts.hpp"
+#include "ocm/versions.hpp"
 
 namespace davit::control_plane {
 
@@ -30,8 +31,6 @@ std::string Spec::group() const {
   return channelGroup.empty() ? "stable" : channelGroup;
 }
 
-std::string Spec::versionId() const {
-  return fmt::format("openshift-v{}{}", version, group() == "stable" ? "" : "-" + group());
-}
+std::string Spec::versionId() const { return ocm::versionId(version, group()); }
 
 }  // namespace davit::control_plane

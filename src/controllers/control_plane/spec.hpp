@@ -104,6 +104,7 @@ struct Spec {
   std::string version;
   std::string channelGroup;
   std::string channel;
+  std::string versionGate;
   std::string deleteProtection;
   std::optional<std::string> billingAccount;
   std::string provisionShardID;
@@ -138,9 +139,9 @@ struct Spec {
   [[nodiscard]] std::string versionId() const;
 };
 BOOST_DESCRIBE_STRUCT(Spec, (),
-                      (rosaClusterName, domainPrefix, region, version, channelGroup, channel, deleteProtection,
-                       billingAccount, provisionShardID, additionalTags, rosaRoleConfigRef, rosaNetworkRef,
-                       endpointAccess, network, defaultMachinePoolSpec, ec2MetadataHttpTokens, autoNode,
+                      (rosaClusterName, domainPrefix, region, version, channelGroup, channel, versionGate,
+                       deleteProtection, billingAccount, provisionShardID, additionalTags, rosaRoleConfigRef,
+                       rosaNetworkRef, endpointAccess, network, defaultMachinePoolSpec, ec2MetadataHttpTokens, autoNode,
                        etcdEncryptionKMSARN, fips, clusterRegistryConfig, auditLogRoleARN, cloudWatchlogForwarder,
                        s3LogForwarder, enableExternalAuthProviders, externalAuthProviders))
 

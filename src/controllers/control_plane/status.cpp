@@ -23,17 +23,6 @@ void setSummary(Status& status, Condition cause) {
 
 Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-/// OCM may leave `raw_id` out.
-std::string runningVersion(const Cluster& cluster) {
-  const Json& version = at(cluster.json, "version");
-  if (std::string raw = textAt(version, "raw_id"); !raw.empty()) return raw;
-  std::string id = textAt(version, "id");
-  constexpr std::string_view prefix = "openshift-v";
-  if (id.starts_with(prefix)) id.erase(0, prefix.size());
-  const std::string suffix = "-" + textAt(version, "channel_group");
-  return id.ends_with(suffix) ? id.substr(0, id.size() - suffix.size()) : id;
-}
-
 void setInitialized(Status& status) {
   status.fields["initialized"] = true;
   status.fields["initialization"] = JsonObject{{"controlPlaneInitialized", true}};
@@ -69,7 +58,7 @@ void reportCluster(const Facts& facts, Status& status) {
     const JsonArray& upgrades = arrayAt(cluster, "version.available_upgrades");
     const JsonArray& channels = arrayAt(cluster, "version.available_channels");
     status.fields["ready"] = true;
-    status.fields["version"] = textOrNull(runningVersion(facts.cluster));
+    status.fields["version"] = textOrNull(facts.cluster.version());
     status.fields["availableUpgrades"] = upgrades.empty() ? Json() : Json(upgrades);
     if (!channels.empty()) status.fields["availableChannels"] = channels;
     setCondition(status, {kClusterReady, true});
@@ -90,9 +79,20 @@ void reportCluster(const Facts& facts, Status& status) {
 void reportKubeconfig(const Facts& facts, const Condition& kubeconfig, Status& status) {
   // A bootstrap kubeconfig is meant to run out.
   const bool served = kubeconfig.status == true || kubeconfig.reason == kExpired;
-  setCondition(status, kubeconfig);
+  if (facts.wantsKubeconfig()) {
+    setCondition(status, kubeconfig);
+  } else {
+    status.withdrawnConditions.emplace_back(kKubeconfigReady);
+  }
   setSummary(status, served ? Condition{kReady, true} : kubeconfig);
   if (served || facts.usesExternalAuth()) setInitialized(status);
+}
+
+void reportUpkeep(const std::vector<Condition>& conditions, Status& status) {
+  for (const Condition& condition : conditions) {
+    setCondition(status, condition);
+    if (condition.severity == "Error") setSummary(status, condition);
+  }
 }
 
 void reportInputs(const Facts& facts, Status& status) {
@@ -112,7 +112,7 @@ void reportInputs(const Facts& facts, Status& status) {
 Status predictedStatus(const Facts& facts) {
   Status status{.fields = {{"id", facts.cluster.exists() ? facts.cluster.id() : std::string(engine::kUnknown)},
                            {"ready", true},
-                           {"version", facts.cluster.exists() ? runningVersion(facts.cluster) : facts.spec.version}},
+                           {"version", facts.cluster.exists() ? facts.cluster.version() : facts.spec.version}},
                 .conditions = {{kClusterReady, true}}};
   reportInputs(facts, status);
   reportKubeconfig(facts, {kKubeconfigReady, true}, status);
@@ -129,6 +129,10 @@ Status failureStatus(const kube::Object& object, const Error& error) {
     const bool expected = error.fault == Fault::Pending;
     cause = {kKubeconfigReady, false, expected ? "LoggingIn" : kKubeconfigFailed, error.message,
              expected ? "Info" : "Error"};
+  } else if (error.reason == kSpecApplied || error.reason == kExternalAuthConfigured) {
+    cause.type = error.reason;
+  } else if (error.reason == kUpgrading) {
+    cause = {kUpgrading, false, "failed", error.message, "Error"};
   } else if (error.fault == Fault::Invalid && status.conditions.empty()) {
     cause.reason = kInvalidConfiguration;
     setCondition(status, {kValid, false, kInvalidConfiguration, error.message, "Error"});

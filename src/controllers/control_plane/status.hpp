@@ -10,6 +10,10 @@ struct Facts;
 inline constexpr const char* kClusterReady = "ROSAControlPlaneReady";
 inline constexpr const char* kValid = "ROSAControlPlaneValid";
 inline constexpr const char* kKubeconfigReady = "KubeconfigReady";
+/// OCM has taken every edit to the spec, the version and the external auth provider aside.
+inline constexpr const char* kSpecApplied = "SpecApplied";
+inline constexpr const char* kUpgrading = "ROSAControlPlaneUpgrading";
+inline constexpr const char* kExternalAuthConfigured = "ExternalAuthConfigured";
 /// The cluster is ready, it can be logged in to, and the last pass met no trouble.
 inline constexpr const char* kReady = "Ready";
 
@@ -26,6 +30,8 @@ void setNotReady(engine::Status& status, std::string reason, std::string message
 void reportCluster(const Facts& facts, engine::Status& status);
 /// For a ready cluster: whether it can be logged in to, and so whether all is well.
 void reportKubeconfig(const Facts& facts, const engine::Condition& kubeconfig, engine::Status& status);
+/// Sets these conditions of a ready cluster. One that reports an error becomes the summary too.
+void reportUpkeep(const std::vector<engine::Condition>& conditions, engine::Status& status);
 /// The conditions on the spec, the identity and the role config.
 void reportInputs(const Facts& facts, engine::Status& status);
 /// The status once the cluster is installed and logged in to.

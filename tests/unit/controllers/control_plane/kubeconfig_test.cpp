@@ -28,7 +28,9 @@ class Kubeconfig : public testing::Test {
   }
 
   Facts external(std::string_view objectPatch = "{}") {
-    return ready(objectPatch, "external_auth_config: {enabled: true}");
+    Facts facts = ready(objectPatch, "external_auth_config: {enabled: true}");
+    facts.spec.enableExternalAuthProviders = true;
+    return facts;
   }
 
   static Json credential(const char* user, const char* status, Duration left = 23h + 54min) {

@@ -169,7 +169,7 @@ TEST(Referents, ARoleConfigServesOnlyWhileItIsWholeAndStaying) {
 TEST(Referents, AControlPlaneWaitsForAnOwnerOnlyWhereOneMayCome) {
   kube::MemoryObjects objects;
   const auto membership = [&](std::string_view patch) {
-    return must(readMembership(objects, kube::Object(controlPlane(patch))));
+    return must(access::readMembership(objects, kube::Object(controlPlane(patch))));
   };
   EXPECT_FALSE(membership("{}").awaitsOwner);
 
@@ -180,7 +180,7 @@ TEST(Referents, AControlPlaneWaitsForAnOwnerOnlyWhereOneMayCome) {
   EXPECT_FALSE(membership("metadata: {uid: null}").awaitsOwner);
   EXPECT_TRUE(
       membership("metadata: {ownerReferences: [{apiVersion: other.io/v1, kind: Cluster, name: x}]}").awaitsOwner);
-  const Membership owned =
+  const access::Membership owned =
       membership("metadata: {ownerReferences: [{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, name: owner}]}");
   EXPECT_EQ(owned.clusterName, "owner");
   EXPECT_TRUE(owned.paused);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/plan.hpp"
+
+/// Edits to the spec of a cluster that exists: those that OCM can take, and those that it cannot.
+namespace davit::control_plane {
+
+struct Facts;
+
+inline constexpr const char* kSettingsStep = "ocm.cluster-settings";
+inline constexpr const char* kForwarderStep = "ocm.log-forwarder";
+
+std::string forwardersPath(const std::string& clusterId);
+
+/// Whether the plan moves the cluster to another channel or channel group.
+bool changesChannel(const Facts& facts);
+
+/// Returns the SpecApplied condition. For a cluster that is not ready it shows only what creation leaves for later.
+engine::Condition planChanges(const Facts& facts, engine::Plan& plan);
+
+}  // namespace davit::control_plane

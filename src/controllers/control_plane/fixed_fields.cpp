@@ -1,0 +1,70 @@
+#include "controllers/control_plane/fixed_fields.hpp"
+
+#include "base/text.hpp"
+#include "controllers/control_plane/difference.hpp"
+#include "controllers/control_plane/facts.hpp"
+#include "controllers/control_plane/manifest.hpp"
+#include "ocm/sts.hpp"
+
+namespace davit::control_plane {
+namespace {
+
+/// Collects the fields in which two specs differ.
+class Departures {
+ public:
+  Departures(const Json& live, const Json& wanted) : live_(live), wanted_(wanted) {}
+
+  /// For fields that a cluster may do without, so that adding or removing one is a change.
+  void compare(const Strings& fields) {
+    for (const std::string& field : fields) {
+      const Json& old = at(live_, field);
+      if (agree(old, at(wanted_, field)) || engine::holdsUnknown(at(wanted_, field))) continue;
+      found_.push_back(fmt::format("spec.{} (the cluster has {})", field, old.is_null() ? "none" : toJson(old)));
+    }
+  }
+
+  /// For fields that every cluster has: if the spec is silent, OCM has chosen.
+  void compareWhereGiven(Strings fields) {
+    std::erase_if(fields,
+                  [&](const std::string& field) { return isBlank(at(live_, field)) || isBlank(at(wanted_, field)); });
+    compare(fields);
+  }
+
+  [[nodiscard]] std::string explain(std::string_view cure) const {
+    return found_.empty() ? "" : fmt::format("OCM cannot change {} after creation; {}", join(found_, ", "), cure);
+  }
+
+ private:
+  const Json& live_;
+  const Json& wanted_;
+  Strings found_;
+};
+
+}  // namespace
+
+Unchangeable findUnchangeable(const Facts& facts, const Json& request) {
+  const Json live = specOfCluster(facts.cluster.json);
+  const Json wanted = specOfCluster(request);
+  Departures cluster(live, wanted);
+  cluster.compare({"endpointAccess", "additionalTags", "etcdEncryptionKMSARN", "fips", "enableExternalAuthProviders"});
+  cluster.compareWhereGiven({"rosaClusterName", "domainPrefix", "region", "billingAccount", "provisionShardID",
+                             "subnets", "availabilityZones", "network.machineCIDR", "network.podCIDR",
+                             "network.serviceCIDR", "network.hostPrefix", "network.networkType",
+                             "ec2MetadataHttpTokens"});
+  if (facts.roleConfig.isReady()) {
+    Strings roles{"oidcID", "installerRoleARN", "supportRoleARN", "workerRoleARN"};
+    for (const ocm::OperatorRole& role : ocm::kOperatorRoles) roles.push_back(fmt::format("rolesRef.{}", role.key));
+    cluster.compareWhereGiven(std::move(roles));
+    cluster.compare({"trustPolicyExternalID"});
+  }
+
+  Departures pool(live, wanted);
+  for (const char* field : {"instanceType", "volumeSize", "autoscaling"}) {
+    const std::string path = fmt::format("defaultMachinePoolSpec.{}", field);
+    if (!isBlank(at(wanted, path))) pool.compare({path});
+  }
+  return {cluster.explain("put it back, or make a new cluster"),
+          pool.explain("remove the field, and change the pool through its ROSAMachinePool")};
+}
+
+}  // namespace davit::control_plane

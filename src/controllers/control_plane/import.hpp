@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ocm/client.hpp"
+
+namespace davit::control_plane {
+
+struct Imported {
+  std::vector<Json> manifests;
+  Strings notes;  ///< What is left for the user to do or know.
+};
+
+/// The manifests of a cluster, given by name or id, and of its pools. They ask for everything as it is, and to adopt
+/// it.
+Result<Imported> importCluster(const ocm::Reader& ocm, const std::string& nameOrId, const std::string& space);
+
+}  // namespace davit::control_plane

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "controllers/control_plane/facts.hpp"
+
+/// What follows creation for as long as a cluster lives: changes, upgrades and external authentication.
+namespace davit::control_plane {
+
+/// A part that cannot be read keeps its error, and holds up neither the others nor the kubeconfig.
+void readUpkeep(const kube::Objects& objects, const ocm::Reader& ocm, TimePoint now, Facts& facts);
+/// The first such error that a retry is likely to cure.
+Result<> checkForPassingTrouble(const Facts& facts);
+
+/// Adds the steps of all parts, which wait for the ownership mark, and returns their conditions.
+std::vector<engine::Condition> planUpkeepParts(const Facts& facts, TimePoint now, engine::Plan& plan);
+
+[[nodiscard]] bool isUpkeepStep(const engine::Step& step);
+/// The `reason` of its Error is the type of the condition that should report it.
+Result<Json> performUpkeepStep(const engine::Step& step, const ocm::Client& ocm);
+void foldUpkeepStep(Facts& facts, const engine::Step& step, const Json& result);
+
+}  // namespace davit::control_plane

@@ -1,0 +1,229 @@
+#include "controllers/control_plane/upkeep.hpp"
+
+#include "controllers/control_plane/manifest.hpp"
+#include "controllers/control_plane/status.hpp"
+#include "fixtures.hpp"
+
+namespace davit::control_plane {
+namespace {
+
+using engine::Plan;
+
+/// A cluster that was made from the plain control plane, and then patched.
+Facts running(std::string_view objectPatch, std::string_view clusterPatch = "{}") {
+  Json cluster = createRequest(specOf(controlPlane()), {"123456789012", "creator"}, kOwnerId);
+  applyMergePatch(cluster, ocmCluster("version: {available_upgrades: [4.19.1, 4.20.0], channel_group: stable}").json);
+  Facts facts = factsOf(controlPlane(objectPatch), {patched(cluster, clusterPatch)});
+  facts.forwarders.emplace(std::vector<Json>());
+  return facts;
+}
+
+Plan upkeepOf(const Facts& facts) {
+  Plan plan;
+  reportUpkeep(planUpkeepParts(facts, kNow, plan), plan.status);
+  return plan;
+}
+
+TEST(Changes, OnlyWhatDiffersIsSentAndWhatIsGoneIsEmptied) {
+  const Plan plan = upkeepOf(running("spec: {clusterRegistryConfig: {registrySources: {allowedRegistries: [a]}}}", R"(
+    aws: {audit_log: {role_arn: old}}
+    registry_config: {additional_trusted_ca: {host: PEM}, registry_sources: {blocked_registries: [b]}})"));
+  ASSERT_THAT(stepIds(plan), ElementsAre("update ocm.cluster-settings prod"));
+  EXPECT_EQ(plan.steps[0].after, yaml(R"(
+    aws: {audit_log: {role_arn: ""}}
+    registry_config: {additional_trusted_ca: {}, registry_sources: {allowed_registries: [a], blocked_registries: []}})"));
+  EXPECT_THAT(plan.steps[0].warning, HasSubstr("replaces the nodes"));
+}
+
+TEST(Changes, OrderAndOmittedDefaultsAreNoDifference) {
+  const Plan plan = upkeepOf(running(R"(
+    spec:
+      autoNode: {mode: Disabled}
+      channelGroup: stable
+      network: {machineCIDR: 10.0.1.2/16}
+      clusterRegistryConfig: {allowedRegistriesForImport: [{domainName: a}, {domainName: b, insecure: true}]})",
+                                     R"(
+    aws: {tags: {red-hat-managed: "true"}}
+    network: {machine_cidr: 10.0.0.0/16, host_prefix: 23}
+    registry_config: {allowed_registries_for_import: [{domain_name: b, insecure: true}, {domain_name: a}]})"));
+  EXPECT_THAT(plan.steps, IsEmpty());
+  EXPECT_THAT(plan.conflicts, IsEmpty());
+}
+
+TEST(Changes, WhatOcmCannotTakeIsNamedAndHoldsNothingElseUp) {
+  for (const auto& [edit, field] : {std::pair("region: eu-west-1", "spec.region (the cluster has \"us-east-1\")"),
+                                    {"subnets: [subnet-2]", "spec.subnets"},
+                                    {"endpointAccess: Private", "spec.endpointAccess"},
+                                    {"additionalTags: {a: b}", "spec.additionalTags (the cluster has none)"},
+                                    {"trustPolicyExternalID: x1", "spec.trustPolicyExternalID"},
+                                    {"rolesRef: {ingressARN: other}", "spec.rolesRef.ingressARN"}}) {
+    const Plan plan = upkeepOf(running(fmt::format("spec: {{auditLogRoleARN: role, {}}}", edit)));
+    EXPECT_THAT(plan.conflicts, ElementsAre(HasSubstr(field)));
+    EXPECT_EQ(conditionOf(plan.status, kSpecApplied).reason, "FieldCannotChange");
+    EXPECT_THAT(stepIds(plan), ElementsAre("update ocm.cluster-settings prod"));
+  }
+  EXPECT_THAT(upkeepOf(running("{}", "fips: true")).conflicts, ElementsAre(HasSubstr("spec.fips")));
+}
+
+TEST(Changes, AnEditToTheDefaultPoolIsOnlyAWarning) {
+  const Plan plan = upkeepOf(running("spec: {defaultMachinePoolSpec: {volumeSize: 100}}"));
+  EXPECT_THAT(plan.conflicts, IsEmpty());
+  EXPECT_EQ(conditionOf(plan.status, kSpecApplied).severity, "Warning");
+}
+
+TEST(Changes, AChannelMustBeOnOffer) {
+  const char* offer = "version: {available_channels: [fast-4.19]}";
+  EXPECT_EQ(upkeepOf(running("spec: {channel: fast-4.19}", offer)).steps.at(0).after, yaml("channel: fast-4.19"));
+  const Plan plan = upkeepOf(running("spec: {channel: eus-4.30}", offer));
+  EXPECT_THAT(plan.steps, IsEmpty());
+  EXPECT_THAT(plan.conflicts, ElementsAre(HasSubstr("one of fast-4.19")));
+}
+
+TEST(Changes, NothingIsSentBeforeTheClusterIsMarked) {
+  const Plan plan =
+      upkeepOf(running("{status: {id: c1}, spec: {auditLogRoleARN: role}}", "properties: {davit.dev/owner: null}"));
+  EXPECT_THAT(plan.steps.at(0).needs, ElementsAre("update ocm.cluster prod"));
+}
+
+TEST(Changes, ForwardersAreComparedByDestination) {
+  Facts facts = running("spec: {s3LogForwarder: {s3ConfigBucketName: b, groupLogIDs: [api]}}");
+  EXPECT_THAT(stepIds(upkeepOf(facts)), ElementsAre("create ocm.log-forwarder prod/s3"));
+  const Json same = yaml("{id: f1, s3: {bucket_name: b}, groups: [{id: api, version: v1}], status: {state: ready}}");
+  facts.forwarders.emplace(std::vector<Json>(1, same));
+  EXPECT_THAT(upkeepOf(facts).steps, IsEmpty());
+
+  (*facts.forwarders)->front() = patched(same, "{applications: [etcd], s3: {bucket_prefix: old}}");
+  (*facts.forwarders)->push_back(yaml("{id: f2, cloudwatch: {log_group_name: g}}"));
+  const Plan plan = upkeepOf(facts);
+  ASSERT_THAT(stepIds(plan),
+              ElementsAre("delete ocm.log-forwarder prod/cloudwatch", "update ocm.log-forwarder prod/s3"));
+  EXPECT_EQ(plan.steps[1].after, yaml("{applications: [], s3: {bucket_name: b, bucket_prefix: ''}}"));
+}
+
+TEST(Changes, AFailedListIsNotAnEmptyOneAndSparesTheKubeconfig) {
+  Facts facts = running("spec: {s3LogForwarder: {s3ConfigBucketName: b}}");
+  facts.forwarders.emplace(transient("down"));
+  EXPECT_THAT(upkeepOf(facts).steps, IsEmpty());
+  const Plan plan = planUpkeep(facts, kNow);
+  EXPECT_THAT(plan.conflicts, ElementsAre("down"));
+  EXPECT_THAT(stepIds(plan), testing::Contains("create kubernetes.Secret team/prod-kubeconfig"));
+}
+
+Facts gated(std::string_view gate, std::string_view annotations = "{}") {
+  Facts facts = running(
+      fmt::format("{{metadata: {{annotations: {}}}, spec: {{version: 4.20.0, versionGate: {}}}}}", annotations, gate));
+  facts.upgrade->gates.push_back(yaml("{id: g1, description: APIs go, documentation_url: 'https://docs.test'}"));
+  return facts;
+}
+
+TEST(Upgrades, GatesWaitForAPerson) {
+  const Plan plan = upkeepOf(gated("WaitForAcknowledge"));
+  EXPECT_THAT(plan.steps, IsEmpty());
+  EXPECT_THAT(plan.conflicts, ElementsAre(HasSubstr("g1 (APIs go https://docs.test)")));
+  EXPECT_EQ(conditionOf(plan.status, kUpgrading).reason, "failed");
+}
+
+TEST(Upgrades, AnAcknowledgementServesOneVersion) {
+  const char* record = "update kubernetes.ROSAControlPlane team/prod/acknowledgement";
+  const Plan first = upkeepOf(gated("Acknowledge"));
+  ASSERT_THAT(stepIds(first),
+              ElementsAre(record, "create ocm.gate-agreement prod/g1", "create ocm.upgrade-policy prod"));
+  EXPECT_THAT(first.steps[2].needs, ElementsAre(record, "create ocm.gate-agreement prod/g1"));
+  EXPECT_THAT(first.steps[2].warning, HasSubstr("cannot be undone"));
+
+  const char* used = "{davit.dev/acknowledged-version: 4.19.0}";
+  EXPECT_THAT(upkeepOf(gated("Acknowledge", used)).steps, IsEmpty());
+  EXPECT_THAT(stepIds(upkeepOf(gated("WaitForAcknowledge", used))), ElementsAre(record));
+  EXPECT_EQ(upkeepOf(gated("AlwaysAcknowledge")).steps.size(), 2);
+  EXPECT_THAT(upkeepOf(running("spec: {versionGate: Acknowledge}")).steps, IsEmpty()) << "it may be set ahead";
+}
+
+TEST(Upgrades, OneUnderWayIsPolledAndNeverDoubled) {
+  for (const auto& [version, state] :
+       {std::pair("4.20.0", "started"), {"4.20.0", "completed"}, {"4.19.1", "delayed"}}) {
+    Facts facts = running("spec: {version: 4.20.0}");
+    facts.upgrade->policies.push_back({.version = version, .state = state});
+    const Plan plan = upkeepOf(facts);
+    EXPECT_THAT(plan.steps, IsEmpty());
+    EXPECT_TRUE(plan.recheckAfter);
+    EXPECT_EQ(conditionOf(plan.status, kUpgrading).reason, state);
+    EXPECT_THAT(conditionOf(plan.status, kUpgrading).message, HasSubstr(version));
+  }
+}
+
+TEST(Upgrades, WhatCannotBeScheduledSaysWhy) {
+  const auto expectRefusal = [](const Facts& facts, const char* cause) {
+    const Plan plan = upkeepOf(facts);
+    EXPECT_THAT(plan.steps, IsEmpty()) << cause;
+    EXPECT_THAT(plan.conflicts, ElementsAre(HasSubstr(cause)));
+  };
+  expectRefusal(running("spec: {version: 4.18.0}"), "cannot go back");
+  expectRefusal(running("spec: {version: 4.21.0}"), "it offers 4.19.1, 4.20.0");
+  Facts facts = running("spec: {version: 4.20.0}");
+  facts.upgrade->policies.push_back({.id = "p1", .version = "4.20.0", .state = "failed", .description = "stuck"});
+  expectRefusal(facts, "(stuck); to try again, delete upgrade policy p1");
+  facts.upgrade->policies[0] = {.state = "scheduled", .isAutomatic = true};
+  expectRefusal(facts, "recurring");
+  facts.upgrade = transient("the dry run was lost");
+  expectRefusal(facts, "lost");
+}
+
+TEST(Upgrades, ANewChannelComesFirst) {
+  Facts facts = running("spec: {version: 4.20.9, channel: fast-4.20}");
+  facts.upgrade->awaitsChannel = true;
+  EXPECT_EQ(upkeepOf(facts).steps.at(1).awaits, "the channel has changed");
+}
+
+Facts withProvider(const char* secret, std::string_view clusterPatch = "{}") {
+  Facts facts = running("{status: {id: c1}, spec: {enableExternalAuthProviders: true}}", clusterPatch);
+  slot(facts.cluster.json, "external_auth_config.enabled") = true;
+  ExternalAuth& auth = *facts.externalAuth;
+  auth.wanted = yaml("{id: sso, issuer: {url: 'https://sso.test', audiences: [a]}, clients: [{id: console}]}");
+  auth.live.push_back(auth.wanted);
+  slot(slot(auth.wanted, "clients").as_array().at(0), "secret") = engine::secret(Json(secret));
+  return facts;
+}
+
+TEST(ExternalAuthentication, AnInheritedProviderIsLeftAloneUntilItsSecretChanges) {
+  const Facts inherited = withProvider("first", "properties: {davit.dev/owner: null}");
+  EXPECT_THAT(upkeepOf(inherited).steps, IsEmpty());
+  const std::string marked = toJson(engine::revealed(markStep(inherited, kOwnerId).after));
+  EXPECT_THAT(upkeepOf(withProvider("first", marked)).steps, IsEmpty());
+
+  const Plan rotated = upkeepOf(withProvider("second", marked));
+  ASSERT_THAT(stepIds(rotated),
+              ElementsAre("update ocm.external-auth prod/sso", "update ocm.external-auth-digest prod"));
+  EXPECT_THAT(rotated.steps[1].needs, ElementsAre(rotated.steps[0].id()));
+  EXPECT_THAT(toJson(engine::redacted(rotated.steps[0].after)), testing::Not(HasSubstr("second")));
+}
+
+TEST(ExternalAuthentication, AProviderThatWasJustMadeIsNotSentAgain) {
+  Facts facts = withProvider("first");
+  facts.externalAuth->live.clear();
+  foldUpkeepStep(facts, upkeepOf(facts).steps.at(0), nullptr);
+  EXPECT_THAT(stepIds(upkeepOf(facts)), ElementsAre("update ocm.external-auth-digest prod"));
+}
+
+TEST(ExternalAuthentication, ARenamedProviderIsReplacedWithAWarning) {
+  Facts facts = withProvider("first");
+  slot(facts.externalAuth->live[0], "id") = "former";
+  const Plan plan = upkeepOf(facts);
+  EXPECT_THAT(plan.steps.at(0).warning, HasSubstr("no longer log in"));
+  EXPECT_EQ(plan.steps.at(1).id(), "create ocm.external-auth prod/sso");
+  EXPECT_THAT(plan.steps[1].needs, ElementsAre("delete ocm.external-auth prod/former"));
+}
+
+TEST(Import, ASpecSurvivesTheWayToOcmAndBack) {
+  const Json object = controlPlane(R"(
+    spec:
+      channel: fast-4.19
+      endpointAccess: Private
+      billingAccount: "012345678901"
+      additionalTags: {a.b: c}
+      network: {machineCIDR: 10.1.0.0/16, hostPrefix: 24}
+      clusterRegistryConfig: {allowedRegistriesForImport: [{domainName: a, insecure: true}]})");
+  EXPECT_EQ(specOfCluster(createRequest(specOf(object), {}, kOwnerId)), at(object, "spec"));
+}
+
+}  // namespace
+}  // namespace davit::control_plane
