@@ -11,6 +11,9 @@ struct Family {
   Options options;  ///< Every command that runs controllers takes these, as flags and from the environment.
   /// In dependency order: each controller's objects may refer to those of the ones before it. Contacts nothing.
   std::function<Result<engine::Controllers>(const engine::Services&)> build;
+  /// If set, wraps what was built so that it keeps out of the way of the operator that it replaces. A dry run has no
+  /// need to.
+  std::function<engine::Controllers(engine::Controllers, const engine::Services&)> guard;
 };
 
 std::vector<Family> allFamilies();

@@ -75,10 +75,21 @@ Options Workspace::controllerOptions() {
   return options;
 }
 
-Result<> Workspace::connect(kube::Client::Observer observer) {
+Result<> Workspace::startTransport() {
   if (!caBundle_.empty()) TRY(readFile(caBundle_).during("--ca-bundle"));
   if (caBundle_.empty()) caBundle_ = environment_.get("SSL_CERT_FILE");
   transport_.emplace(caBundle_, shutdown::abortToken());
+  return {};
+}
+
+Result<engine::Services> Workspace::openWithoutCluster() {
+  TRY(startTransport());
+  settings_.hasCluster = false;
+  return engine::Services{settings_, environment_, clock_, *transport_};
+}
+
+Result<> Workspace::connect(kube::Client::Observer observer) {
+  TRY(startTransport());
   if (settings_.mode == engine::Mode::Offline) return {};
   std::optional<kube::ClusterAccess> access = TRY(kube::findCluster(environment_, kubeconfig_, context_));
   if (!access) return {};
@@ -88,7 +99,7 @@ Result<> Workspace::connect(kube::Client::Observer observer) {
   return {};
 }
 
-Result<> Workspace::open(kube::Client::Observer observer) {
+Result<> Workspace::open(kube::Client::Observer observer, bool isDryRun) {
   if (settings_.ownNamespace.empty()) settings_.ownNamespace = kube::podNamespace(environment_);
   if (settings_.ownNamespace.empty()) settings_.ownNamespace = "capa-system";  // Where CAPA's users have their Secrets.
   TRY(checkSettings());
@@ -99,6 +110,7 @@ Result<> Workspace::open(kube::Client::Observer observer) {
     const bool isDefault = !files_.empty() || family.name == "rosa";
     if (familyNames_.empty() ? !isDefault : !contains(familyNames_, family.name)) continue;
     engine::Controllers built = TRY(family.build(*services_));
+    if (family.guard && !isDryRun) built = family.guard(std::move(built), *services_);
     std::ranges::move(built, std::back_inserter(controllers_));
   }
   return {};

@@ -25,7 +25,9 @@ class Workspace {
   /// Finds the cluster, if there is one and the mode allows it. Contacts nothing.
   Result<> connect(kube::Client::Observer observer = {});
   /// Connects, and builds the controllers: those named, else all if there are files, else `rosa`.
-  Result<> open(kube::Client::Observer observer = {});
+  Result<> open(kube::Client::Observer observer = {}, bool isDryRun = false);
+  /// In place of the two above, for a command that talks to clouds alone.
+  Result<engine::Services> openWithoutCluster();
   /// Reads and checks the files. Without any, it demands a cluster.
   [[nodiscard]] Result<engine::Request> request(Checks checks = Checks::EachObject) const;
   /// A fresh world with the request staged in it.
@@ -43,6 +45,7 @@ class Workspace {
 
  private:
   Result<> checkSettings() const;
+  Result<> startTransport();
 
   Strings files_;
   std::string kubeconfig_;

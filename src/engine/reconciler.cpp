@@ -121,6 +121,8 @@ class Reconciler::Round {
   }
 
   Result<> report(const Status& status) {
+    // A controller with nothing to say may be leaving the status to another program.
+    if (status.empty() && !isPaused(controller_, *object_)) return {};
     const bool pausable = controller_.description().pausable;
     return writer_->report(pausable ? overlay(pausedStatus(isPaused(controller_, *object_)), status) : status,
                            runtime_.clock.now());

@@ -15,6 +15,7 @@ Command validateCommand();
 Command initCommand();
 Command initRosaCommand();
 Command initGcpCommand();
+Command importCommand();
 Command convertCommand();
 Command tokenMinterCommand();
 /// `root` must outlive it.

@@ -1,5 +1,6 @@
 #include "cli/families/rosa.hpp"
 
+#include "access/capa_guard.hpp"
 #include "aws/arn.hpp"
 #include "controllers/control_plane/controller.hpp"
 #include "controllers/machine_pool/controller.hpp"
@@ -59,7 +60,15 @@ Family rosaFamily() {
     controllers.push_back(machine_pool::makeController(services, aws, ocm, nodePools));
     return controllers;
   };
-  return {"rosa", rosaOptions(*values), build};
+  const auto capaNamespace = std::make_shared<std::string>("capa-system");
+  const Options capaOptions = {{.names = "--capa-namespace",
+                                .help = "Where to look for a running CAPA, whose objects are left alone; empty is off",
+                                .target = capaNamespace.get()}};
+  const auto guard = [capaNamespace](engine::Controllers controllers, const engine::Services& services) {
+    if (capaNamespace->empty()) return controllers;
+    return access::yieldToCapa(std::move(controllers), services, *capaNamespace);
+  };
+  return {"rosa", rosaOptions(*values) + capaOptions, build, guard};
 }
 
 }  // namespace davit::cli

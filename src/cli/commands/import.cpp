@@ -1,0 +1,53 @@
+#include "controllers/control_plane/import.hpp"
+
+#include "access/ocm_access.hpp"
+#include "base/text.hpp"
+#include "base/yaml.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/terminal.hpp"
+#include "cli/workspace.hpp"
+#include "kube/memory_objects.hpp"
+
+namespace davit::cli {
+namespace {
+
+struct RosaImporter {
+  Workspace workspace{engine::Mode::Command};
+  std::string name;
+  std::string space;
+
+  Result<int> run() {
+    if (!kube::isLabelValue(space)) return invalid("--namespace \"{}\" is not the name of a namespace", space);
+    const access::OcmAccess logins(TRY(workspace.openWithoutCluster()), {});
+    const ocm::Client ocm = TRY(logins.client(kube::MemoryObjects(), kube::Object(JsonObject())));
+    const control_plane::Imported imported = TRY(control_plane::importCluster(ocm, name, space));
+    Strings documents;
+    for (const Json& manifest : imported.manifests) documents.push_back(toYaml(manifest));
+    printResult(join(documents, "---\n"));
+    for (const std::string& note : imported.notes) printRemark(Style::Yellow, "note", note);
+    return 0;
+  }
+};
+
+Command importRosaCommand() {
+  const auto state = std::make_shared<RosaImporter>();
+  return {.name = "rosa",
+          .summary = "Print the manifests of a ROSA cluster and its pools, marked for adoption",
+          .examples =
+              "davit import rosa prod > prod.yaml\n"
+              "davit plan -f prod.yaml    # shows only the ownership marks",
+          .options = {{.names = "name", .help = "The cluster's name or id", .target = &state->name, .required = true},
+                      {"-n,--namespace", "The namespace to write into the manifests", &state->space}},
+          .run = [state] { return state->run(); }};
+}
+
+}  // namespace
+
+Command importCommand() {
+  return {.name = "import",
+          .summary = "Print the manifests of something that already exists",
+          .examples = "davit import rosa prod > prod.yaml",
+          .subcommands = {importRosaCommand()}};
+}
+
+}  // namespace davit::cli
