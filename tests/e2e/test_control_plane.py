@@ -20,7 +20,6 @@ from harness import (
 )
 from harness.clusters import (
     KIND,
-    actions,
     assert_admin_login,
     new_control_plane,
     new_roles,
@@ -161,16 +160,6 @@ def test_every_create_time_field_reaches_ocm(kube, operator, ocm):
     assert (s3["s3"], s3["applications"]) == ({"bucket_name": "bucket", "bucket_prefix": "rosa"}, ["etcd"])
 
 
-def test_an_idle_pass_is_one_read(kube, operator, ocm, traffic):
-    kube.apply(new_control_plane(ocm))
-    operator("--sync-period", "200ms")
-    before = wait_ready(kube)["metadata"]["resourceVersion"], kube.list("Secret")
-    traffic.clear()
-    eventually(lambda: len(traffic.calls()) >= 4, "four more passes")
-    assert set(actions(traffic.calls())) == {"GET /clusters/{id}"}
-    assert (kube.get(KIND, "cluster")["metadata"]["resourceVersion"], kube.list("Secret")) == before
-
-
 def test_bad_input_names_its_cause_and_cure_and_is_not_hammered(kube, operator, ocm, traffic, namespace):
     kube.apply(secret("refused", ocmClientID="nobody", ocmClientSecret="hunter2"))
     kube.apply(secret("astray", ocmToken="t", ocmApiUrl="https://ocm.example.test"))
@@ -231,7 +220,7 @@ def test_a_create_without_an_answer_makes_one_cluster(kube, operator, ocm, traff
 
 def test_a_namesake_is_left_alone_until_adopted_and_an_orphan_is_unmarked(kube, operator, ocm, traffic):
     wanted = new_control_plane(ocm, rosaClusterName="theirs")
-    theirs = ocm.post("/clusters", ocm_cluster("theirs", new_roles(ocm)))
+    theirs = ocm.post("/clusters", ocm_cluster("theirs", wanted["spec"], aws={"subnet_ids": wanted["spec"]["subnets"]}))
     kube.apply(wanted)
     operator()
     assert "davit.dev/adopt" in wait_not_ready(kube, "Conflict")

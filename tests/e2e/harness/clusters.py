@@ -2,10 +2,25 @@
 
 import yaml
 
+from sandbox.aws import ACCOUNT
 from sandbox.kube import condition
-from sandbox.manifests import control_plane, inline_roles
+from sandbox.manifests import control_plane, inline_roles, manifest, secret
 
 KIND = "ROSAControlPlane"
+_ROLE = f"arn:aws:iam::{ACCOUNT}:role/extra"
+# All that OCM can change in a running cluster.
+EVERY_SETTING = {
+    "auditLogRoleARN": _ROLE,
+    "channel": "fast-4.19",
+    "autoNode": {"mode": "Enabled", "roleARN": _ROLE},
+    "clusterRegistryConfig": {
+        "additionalTrustedCAs": {"registry.example.test": "PEM"},
+        "allowedRegistriesForImport": [{"domainName": "import.example.test"}],
+        "registrySources": {"blockedRegistries": ["bad.example.test"]},
+    },
+    "cloudWatchlogForwarder": {"cloudWatchLogRoleArn": _ROLE, "cloudWatchLogGroupName": "logs", "groupLogIDs": ["api"]},
+    "s3LogForwarder": {"s3ConfigBucketName": "bucket", "applications": ["etcd"]},
+}
 
 
 def new_roles(ocm, **options):
@@ -51,3 +66,24 @@ def assert_admin_login(ocm, kubeconfig):
 
 def actions(calls):
     return [call.action for call in calls]
+
+
+def provider(name="sso"):
+    """An entry of externalAuthProviders, which needs provider_inputs()."""
+    client = {"componentName": "console", "componentNamespace": "openshift-console", "clientID": "web"}
+    return {
+        "name": name,
+        "issuer": {
+            "issuerURL": "https://sso.example.test",
+            "audiences": ["web", "cli"],
+            "issuerCertificateAuthority": {"name": "sso-ca"},
+        },
+        "oidcClients": [client | {"clientSecret": {"name": "sso-client"}, "extraScopes": ["email"]}],
+        "claimMappings": {"username": {"claim": "email", "prefixPolicy": "NoPrefix"}, "groups": {"claim": "groups"}},
+        "claimValidationRules": [{"type": "RequiredClaim", "requiredClaim": {"claim": "hd", "requiredValue": "x"}}],
+    }
+
+
+def provider_inputs(client_secret, ca="PEM"):
+    authority = manifest("v1", "ConfigMap", "sso-ca", data={"ca-bundle.crt": ca})
+    return [secret("sso-client", clientSecret=client_secret), authority]
