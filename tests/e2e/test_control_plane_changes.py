@@ -155,11 +155,14 @@ def test_apply_shows_and_makes_every_change_from_files_alone(davit, ocm, traffic
 
 
 def test_machine_pools_go_with_their_control_plane_unless_it_is_protected(kube, operator, ocm):
-    group = "cluster.x-k8s.io/v1beta1"
-    owner = kube.apply(manifest(group, "Cluster", "owner", spec={}))
+    group = "cluster.x-k8s.io/v1beta2"
+    owner = kube.apply(manifest(group, "Cluster", "owner", spec={"paused": False}))
     for name in ("owner", "other"):
         labels = {"labels": {"cluster.x-k8s.io/cluster-name": name}}
-        kube.apply(manifest(group, "MachinePool", name, labels, spec={"clusterName": name}))
+        pool = {"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": "ROSAMachinePool", "name": name}
+        machine = {"clusterName": name, "bootstrap": {"dataSecretName": ""}, "infrastructureRef": pool}
+        spec = {"clusterName": name, "template": {"spec": machine}}
+        kube.apply(manifest(group, "MachinePool", name, labels, spec=spec))
     reference = {"apiVersion": group, "kind": "Cluster", "name": "owner", "uid": owner["metadata"]["uid"]}
     kube.apply(new_control_plane(ocm, metadata={"annotations": None, "ownerReferences": [reference]}))
     operator("--sync-period", "200ms")

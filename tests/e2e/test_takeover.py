@@ -47,7 +47,7 @@ def leave_as_capa_does(kube, ocm):
         reference = {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "controller": True}
         return {"ownerReferences": [reference | {key: owner["metadata"][key] for key in ("name", "uid")}]} | more
 
-    owner = kube.create(manifest("cluster.x-k8s.io/v1beta2", "Cluster", "legacy", spec={}))
+    owner = kube.create(manifest("cluster.x-k8s.io/v1beta2", "Cluster", "legacy", spec={"paused": False}))
     metadata = owned_by(owner, annotations=None, finalizers=[FINALIZER])
     spec = {"rosaClusterName": "legacy", "subnets": cluster["aws"]["subnet_ids"]}
     plane = kube.create(control_plane("cluster", roles, metadata, **spec), CAPA)
