@@ -1,6 +1,8 @@
 # PRESET=dev rebuilds faster after an edit; see CMakePresets.json.
 PRESET ?= release
 BUILD := build/$(PRESET)
+# End-to-end tests mostly wait, and each worker has a sandbox of its own.
+PYTEST := scripts/tools pytest --numprocesses 3 --dist loadfile
 
 .PHONY: build deps demo test lint format conformance bench clean
 
@@ -20,10 +22,11 @@ demo: build
 test: build
 	cmake --build $(BUILD) --parallel $$(nproc)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
-	scripts/tools pytest tests/e2e
+	$(PYTEST) tests/e2e
 
 conformance: build
-	scripts/tools pytest tests/conformance
+	$(PYTEST) tests/conformance
+	SANDBOX_CRDS=upstream $(PYTEST) tests/e2e
 
 bench: build
 	scripts/tools python -m bench
