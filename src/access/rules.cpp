@@ -2,11 +2,14 @@
 
 #include <re2/re2.h>
 
+#include "aws/arn.hpp"
 #include "base/text.hpp"
 #include "engine/ownership.hpp"
 
 namespace davit::access {
 namespace {
+
+constexpr std::size_t kMostTags = 50;
 
 /// The length is counted here, since RE2 would repeat the whole Unicode class for each character.
 bool isTagText(const std::string& text, std::ptrdiff_t longest) {
@@ -17,15 +20,28 @@ bool isTagText(const std::string& text, std::ptrdiff_t longest) {
 
 }  // namespace
 
+void Rules::requireRole(const std::string& arn, std::string path) const {
+  require(aws::Arn::parseIam(arn, "role").has_value(), std::move(path),
+          "must be the ARN of an IAM role, such as arn:aws:iam::123456789012:role/name");
+}
+
 void Rules::requireTags(const StringMap& tags, const std::string& path) const {
-  require(tags.size() < 50, path, fmt::format("has {} tags; AWS allows 50, and davit needs one", tags.size()));
+  constexpr std::string_view alphabet = "letters, digits, spaces or any of _ . : / = + - @";
+  require(tags.size() <= kMostTags, path, fmt::format("has {} tags; AWS allows {}", tags.size(), kMostTags));
   for (const auto& [key, value] : tags) {
     const std::string field = fmt::format("{}.{}", path, key);
-    require(!key.empty() && isTagText(key, 128) && isTagText(value, 256), field,
-            "a key has 1 to 128 and a value up to 256 letters, digits, spaces or any of _ . : / = + - @");
-    require(!lowerCase(key).starts_with("aws:") && key != engine::kOwnerMark, field,
-            "this key is reserved; choose another");
+    require(!key.empty() && isTagText(key, 128), field, fmt::format("the key must be 1 to 128 {}", alphabet));
+    require(!lowerCase(key).starts_with("aws:"), field, "the key must not start with aws:, which AWS reserves");
+    require(isTagText(value, 256), field, fmt::format("the value must be at most 256 {}", alphabet));
   }
+}
+
+void Rules::requireTagsBesideMark(const StringMap& tags, const std::string& path) const {
+  requireTags(tags, path);
+  require(tags.size() != kMostTags, path,
+          fmt::format("has all {} tags that AWS allows, and davit needs one", kMostTags));
+  require(!tags.contains(engine::kOwnerMark), fmt::format("{}.{}", path, engine::kOwnerMark),
+          "this key is reserved; choose another");
 }
 
 }  // namespace davit::access

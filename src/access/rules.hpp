@@ -13,8 +13,11 @@ class Rules {
     if (!holds) problems_.push_back({std::move(path), std::move(message)});
   }
 
-  /// Tags that AWS takes, and that leave room for the ownership mark beside them.
+  void requireRole(const std::string& arn, std::string path) const;
+  /// Tags that AWS takes.
   void requireTags(const StringMap& tags, const std::string& path) const;
+  /// The same, leaving room for the ownership mark beside them.
+  void requireTagsBesideMark(const StringMap& tags, const std::string& path) const;
 
  private:
   Problems& problems_;

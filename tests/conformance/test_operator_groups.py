@@ -17,8 +17,8 @@ def olm_crds(sandbox, shared):
     def replace(crds):
         for name in CRDS:
             path = f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}"
-            live = sandbox.kubernetes.api.request("GET", path)
-            sandbox.kubernetes.api.request("PUT", path, live | {"spec": crds[name]["spec"]})
+            patch = [{"op": "replace", "path": "/spec", "value": crds[name]["spec"]}]
+            sandbox.kubernetes.api.request("PATCH", path, patch, "application/json-patch+json")
 
     replace(definitions.upstream())
     yield

@@ -1,7 +1,7 @@
 #include "controllers/control_plane/create_request.hpp"
 
+#include "base/cidr.hpp"
 #include "base/string_map.hpp"
-#include "controllers/control_plane/cidr.hpp"
 #include "engine/ownership.hpp"
 #include "ocm/sts.hpp"
 

@@ -2,32 +2,17 @@
 
 #include <re2/re2.h>
 
+#include "access/rules.hpp"
 #include "aws/arn.hpp"
+#include "base/cidr.hpp"
 #include "base/semver.hpp"
 #include "base/text.hpp"
-#include "controllers/control_plane/cidr.hpp"
 #include "controllers/control_plane/spec.hpp"
 
 namespace davit::control_plane {
 namespace {
 
-/// Collects a problem for each rule that does not hold.
-class Rules {
- public:
-  explicit Rules(Problems& problems) : problems_(problems) {}
-
-  void require(bool holds, std::string path, std::string message) const {
-    if (!holds) problems_.push_back({std::move(path), std::move(message)});
-  }
-
-  void requireRole(const std::string& arn, std::string path) const {
-    require(aws::Arn::parseIam(arn, "role").has_value(), std::move(path),
-            "must be the ARN of an IAM role, such as arn:aws:iam::123456789012:role/name");
-  }
-
- private:
-  Problems& problems_;
-};
+using access::Rules;
 
 struct NamedRange {
   std::string field;
@@ -55,22 +40,6 @@ void checkFormats(const Spec& spec, const Rules& rules) {
                 "spec.etcdEncryptionKMSARN", "must be the ARN of a KMS key: arn:aws:kms:<region>:<account>:key/<id>");
   for (const NamedRange& named : rangesOf(spec.network)) {
     rules.require(named.range().has_value(), named.path(), "must be an IPv4 range, such as " + named.byDefault);
-  }
-}
-
-void checkTags(const StringMap& tags, const Rules& rules) {
-  static const RE2 tagText(R"([\pL\pN\pZ\s_.:/=+\-@]*)");
-  const auto fits = [](const std::string& text, std::ptrdiff_t limit) {
-    const auto startsCharacter = [](char byte) { return (byte & 0xC0) != 0x80; };
-    return std::ranges::count_if(text, startsCharacter) <= limit && RE2::FullMatch(text, tagText);
-  };
-  constexpr std::string_view alphabet = "letters, digits, spaces or any of _ . : / = + - @";
-  rules.require(tags.size() <= 50, "spec.additionalTags", fmt::format("has {} tags; AWS allows 50", tags.size()));
-  for (const auto& [key, value] : tags) {
-    const std::string path = "spec.additionalTags." + key;
-    rules.require(!key.empty() && fits(key, 128), path, fmt::format("the key must be 1 to 128 {}", alphabet));
-    rules.require(!lowerCase(key).starts_with("aws:"), path, "the key must not start with aws:, which AWS reserves");
-    rules.require(fits(value, 256), path, fmt::format("the value must be at most 256 {}", alphabet));
   }
 }
 
@@ -186,7 +155,7 @@ Problems validateControlPlane(const kube::Object& object) {
   rules.require(!spec.rosaClusterName.empty(), "spec.rosaClusterName", "is required");
   rules.require(!spec.region.empty(), "spec.region", "is required");
   checkFormats(spec, rules);
-  checkTags(spec.additionalTags, rules);
+  rules.requireTags(spec.additionalTags, "spec.additionalTags");
   checkRoleSource(spec, rules);
   checkPlacementSource(spec, rules);
   checkFeatures(spec, rules);

@@ -86,7 +86,8 @@ Problems validatePool(const kube::Object& object) {
   checkNodes(spec, rules);
   checkUpdates(spec, rules);
   // A pool that exists has passed this, and a problem here would stop its upkeep.
-  if (textAt(object.json(), "status.id").empty()) rules.requireTags(spec.additionalTags, "spec.additionalTags");
+  if (textAt(object.json(), "status.id").empty())
+    rules.requireTagsBesideMark(spec.additionalTags, "spec.additionalTags");
   return problems;
 }
 

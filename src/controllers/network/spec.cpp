@@ -43,7 +43,7 @@ Problems validateNetwork(const kube::Object& object) {
                 "must start with a letter, and have at most 128 letters, digits and hyphens");
   rules.require(aws::isRegion(spec.region), "spec.region", "must be an AWS region, such as us-east-1");
   checkZones(spec, rules);
-  rules.requireTags(spec.stackTags, "spec.stackTags");
+  rules.requireTagsBesideMark(spec.stackTags, "spec.stackTags");
   // A stack that exists has its subnets already, perhaps from another template.
   if (spec.zoneCount() <= kMostZones && arrayAt(object.json(), "status.subnets").empty()) {
     const Result<JsonArray> subnets = layOut(spec.cidrBlock, Strings(spec.zoneCount()));

@@ -65,6 +65,7 @@ TEST(Memo, KeepsAnAnswerUntilItExpiresButNeverAFailure) {
 TEST(Parallel, RunsEveryTaskAndReportsTheEarliestFailureInTheList) {
   std::atomic<int> ran = 0;
   std::vector<Task> tasks;
+  tasks.reserve(20);
   for (int i = 0; i < 20; ++i) {
     tasks.emplace_back([&ran, i]() -> Result<> {
       ++ran;
