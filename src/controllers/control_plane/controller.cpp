@@ -8,6 +8,7 @@
 #include "controllers/control_plane/status.hpp"
 #include "controllers/control_plane/upkeep.hpp"
 #include "controllers/control_plane/validate.hpp"
+#include "engine/builtin_steps.hpp"
 
 namespace davit::control_plane {
 namespace {
@@ -53,9 +54,7 @@ class ControlPlanePass final : public engine::Pass {
       foldAdminUserStep(facts_, step, result);
     } else if (step.kind != nullptr && *step.kind == access::kRosaControlPlane) {
       // Only the patch: the rest of the stored object may hold an edit that this pass has not validated.
-      Json patched = facts_.object->json();
-      applyMergePatch(patched, step.after);
-      facts_.object = kube::makeObject(std::move(patched));
+      facts_.object = kube::makeObject(engine::predictObject(step, facts_.object));
     } else if (!facts_.kubeconfig.fold(step, result) && facts_.admin.passwordSecret) {
       facts_.admin.passwordSecret->fold(step, result);
     }

@@ -3,6 +3,7 @@
 #include "access/rosa_kinds.hpp"
 #include "controllers/machine_pool/observe.hpp"
 #include "controllers/machine_pool/plan.hpp"
+#include "engine/builtin_steps.hpp"
 
 namespace davit::machine_pool {
 namespace {
@@ -37,8 +38,10 @@ class PoolPass final : public engine::Pass {
 
   void fold(const Step& step, const Json& result) override {
     if (step.kind != nullptr) {
-      (*step.kind == access::kRosaMachinePool ? facts_.object : facts_.membership.machinePool.object) =
-          kube::makeObject(result);
+      // Only the patch: the stored object may by now be edited or deleted, which the other facts know nothing of.
+      kube::ObjectPtr& patched =
+          *step.kind == access::kRosaMachinePool ? facts_.object : facts_.membership.machinePool.object;
+      patched = kube::makeObject(engine::predictObject(step, patched));
     } else if (step.type == kUpgradeStep) {
       facts_.upgrades.push_back(ocm::UpgradePolicy::of(result));
     } else if (step.action == Action::Delete) {

@@ -85,6 +85,9 @@ Plan planDeletion(const Facts& facts, TimePoint now) {
                                     : holdBack("its ROSAControlPlane is not to be found; give it with -f too");
   }
   if (!facts.departing().empty()) return planWithCluster(facts);
+  if (!facts.hasCluster() && !facts.storedId().empty()) {
+    return holdBack(fmt::format("{} does not say yet which cluster has the node pool", facts.controlPlaneTitle()));
+  }
   if (facts.pool() == nullptr) return letGo();
   if (!facts.ownsPool()) return letGo(fmt::format("node pool {} stays, as it is not this object's", facts.poolTitle()));
   return planRemoval(facts, *facts.pool(), now);
