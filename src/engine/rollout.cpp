@@ -15,7 +15,8 @@ constexpr int kMaxFailuresInARow = 6;
 struct Runner {
   const ObjectPlan* approved;
   ObjectPlan latest;
-  int failures = 0;
+  int failures = 0;                            ///< In a row.
+  int setbacks = 0;                            ///< Those of them that were not an expected wait.
   std::vector<std::pair<Step, Json>> written;  ///< The last pass's Kubernetes steps, with their results.
   bool progressed = false;
 
@@ -27,7 +28,7 @@ struct Runner {
   [[nodiscard]] bool hasFailed() const {
     if (!latest.error) return !latest.plan.conflicts.empty();
     return latest.error->fault == Fault::Invalid || latest.error->fault == Fault::Refused ||
-           (failures >= kMaxFailuresInARow && latest.error->fault != Fault::Pending);
+           setbacks >= kMaxFailuresInARow;
   }
 
   /// Unset if time alone will not move it.
@@ -91,6 +92,7 @@ class Rollout {
     Result<Outcome> outcome = observeAndApply(runner);
     runner.latest.error = outcome ? outcome->error : outcome.error();
     runner.failures = runner.latest.error ? runner.failures + 1 : 0;
+    runner.setbacks = runner.latest.error && runner.latest.error->fault != Fault::Pending ? runner.setbacks + 1 : 0;
     runner.progressed = outcome && !outcome->taken.empty();
     if (outcome) runner.latest.plan = std::move(outcome->plan);
   }
@@ -128,9 +130,17 @@ class Rollout {
     return revealed(predictObject(step, TRY(world_.objects().get(*step.kind, targetOf(step)))));
   }
 
+  /// The answer to a patch is the cluster's copy, which must not take the place of the one from a file.
+  Result<> recordWrite(const Step& step, Json stored) {
+    const kube::Key target = targetOf(step);
+    if (step.action != Action::Update || yieldsObject(step)) return world_.store(*step.kind, target, std::move(stored));
+    Json patched = revealed(predictObject(step, TRY(world_.objects().get(*step.kind, target))));
+    slot(patched, "metadata.resourceVersion") = at(stored, "metadata.resourceVersion");
+    return world_.store(*step.kind, target, std::move(patched));
+  }
+
   Result<> record(Runner& runner) {
-    for (auto& [step, result] : std::exchange(runner.written, {}))
-      TRY(world_.store(*step.kind, targetOf(step), std::move(result)));
+    for (auto& [step, result] : std::exchange(runner.written, {})) TRY(recordWrite(step, std::move(result)));
     const auto& [controller, key, plan, error] = runner.latest;
     const kube::ObjectPtr object = TRY(world_.objects().get(controller->kind(), key));
     if (object && object->isDeleting() && runner.isSettled()) return world_.store(controller->kind(), key, nullptr);

@@ -39,6 +39,7 @@ struct Facts {
   kube::ObjectPtr object;
   Spec spec;  ///< With the roles and placement that its referents supply.
   engine::Owner owner;
+  bool isOperator = true;
   Referent roleConfig;
   Referent network;
   Cluster cluster;

@@ -80,7 +80,8 @@ Result<Facts> gatherFacts(const Sources& sources, const kube::ObjectPtr& object,
   Problems ignored;  // Only an object that is being deleted can have any, and they must not keep it from going.
   Facts facts{.object = object,
               .spec = Spec::of(object->json(), ignored),
-              .owner = TRY(engine::Owner::of(*object, sources.settings))};
+              .owner = TRY(engine::Owner::of(*object, sources.settings)),
+              .isOperator = sources.settings.mode == engine::Mode::Operator};
   facts.roleConfig = TRY(readRoleConfig(sources.objects, object->space(), facts.spec));
   TRY(readCluster(sources, facts));
   if (facts.wantsKubeconfig()) TRY(readKeepers(sources, membership.clusterName, facts));

@@ -29,7 +29,8 @@ std::string keeperConflict(const Facts& facts) {
 }
 
 std::optional<engine::Step> endpointStep(const Facts& facts) {
-  if (!facts.object->isStored()) return std::nullopt;
+  // A file never has the endpoint, so a command would find it missing every time.
+  if (!facts.isOperator || !facts.object->isStored()) return std::nullopt;
   Json endpoint = JsonObject{{"host", engine::kUnknown}, {"port", engine::kUnknown}};
   if (const Result<http::Url> url = http::parseUrl(textAt(facts.cluster.json, "api.url"))) {
     endpoint = JsonObject{{"host", url->host}, {"port", parseInteger(url->port).value_or(443)}};
