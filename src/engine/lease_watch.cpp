@@ -8,15 +8,26 @@ kube::WatchSpec LeaseWatch::watchSpec() {
 
 Result<std::optional<LeaseHolder>> LeaseWatch::holder(const kube::Objects& objects) const {
   const kube::ObjectPtr lease = TRY(objects.get(kube::kLease, lease_));
-  const Json record = lease ? at(lease->json(), "spec") : Json();
   const std::lock_guard lock(mutex_);
   const Instant now = clock_.monotonic();
-  if (record != sighting_.record) isRenewing_ = !sighting_.record.is_null();
-  sighting_ = sighting_.seeing(record, now);
+  see(lease, now);
+  if (sighting_.isFree(now) && !textAt(sighting_.record, "holderIdentity").empty() && !lapseIsConfirmed_) {
+    see(TRY(objects.confirm(kube::kLease, lease_)), now);
+    lapseIsConfirmed_ = sighting_.isFree(now);
+  }
   if (sighting_.isFree(now)) return std::optional<LeaseHolder>();
+  const Json& record = sighting_.record;
   const Instant lapse = sighting_.since + numberAt(record, "leaseDurationSeconds") * 1s;
   return std::optional(
       LeaseHolder{textAt(record, "holderIdentity"), isRenewing_, std::chrono::ceil<Duration>(lapse - now)});
+}
+
+void LeaseWatch::see(const kube::ObjectPtr& lease, Instant now) const {
+  const Json record = lease ? at(lease->json(), "spec") : Json();
+  if (record == sighting_.record) return;
+  isRenewing_ = !sighting_.record.is_null();
+  lapseIsConfirmed_ = false;
+  sighting_ = sighting_.seeing(record, now);
 }
 
 }  // namespace davit::engine

@@ -17,8 +17,8 @@ struct LeaseHolder {
 };
 
 /// Tells whether another program holds its Lease, so that davit can keep out of its way. A Lease lapses once we have
-/// seen it unchanged for its whole duration; its times are from another clock, and are never compared with ours.
-/// Keep one for the life of the controller. Any thread may call.
+/// seen it unchanged for its whole duration, and the server has confirmed that; its times are from another clock, and
+/// are never compared with ours. Keep one for the life of the controller. Any thread may call.
 class LeaseWatch {
  public:
   LeaseWatch(const Clock& clock, kube::Key lease) : clock_(clock), lease_(std::move(lease)) {}
@@ -30,11 +30,14 @@ class LeaseWatch {
   [[nodiscard]] Result<std::optional<LeaseHolder>> holder(const kube::Objects& objects) const;
 
  private:
+  void see(const kube::ObjectPtr& lease, Instant now) const;
+
   const Clock& clock_;
   const kube::Key lease_;
   mutable std::mutex mutex_;
   mutable LeaseSighting sighting_;
   mutable bool isRenewing_ = false;
+  mutable bool lapseIsConfirmed_ = false;
 };
 
 }  // namespace davit::engine

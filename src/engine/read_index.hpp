@@ -26,6 +26,9 @@ class ReadIndex {
     Recorder(ReadIndex& index, const kube::Objects& source, Job job);
 
     [[nodiscard]] Result<kube::ObjectPtr> get(const kube::Kind& kind, const kube::Key& key) const override;
+    [[nodiscard]] Result<kube::ObjectPtr> confirm(const kube::Kind& kind, const kube::Key& key) const override {
+      return source_.confirm(kind, key);
+    }
     [[nodiscard]] Result<std::vector<kube::ObjectPtr>> list(const kube::Kind& kind, const std::string& space,
                                                             const kube::Selector& selector) const override;
     [[nodiscard]] Result<bool> serves(const kube::Kind& kind) const override { return source_.serves(kind); }

@@ -14,6 +14,9 @@ class Cache final : public Objects {
   ~Cache() override;
 
   [[nodiscard]] Result<ObjectPtr> get(const Kind& kind, const Key& key) const override;
+  [[nodiscard]] Result<ObjectPtr> confirm(const Kind& kind, const Key& key) const override {
+    return client_.get(kind, key);
+  }
   [[nodiscard]] Result<std::vector<ObjectPtr>> list(const Kind& kind, const std::string& space,
                                                     const Selector& selector) const override;
   [[nodiscard]] Result<bool> serves(const Kind& kind) const override;

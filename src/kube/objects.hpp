@@ -15,6 +15,8 @@ class Objects {
 
   /// Null if there is none, which is also so when the kind is not served.
   [[nodiscard]] virtual Result<ObjectPtr> get(const Kind& kind, const Key& key) const = 0;
+  /// As `get`, but past any watch, whose silence may mean either that nothing changed or that it is stalled.
+  [[nodiscard]] virtual Result<ObjectPtr> confirm(const Kind& kind, const Key& key) const { return get(kind, key); }
   /// Sorted by key. An empty `space` means all namespaces.
   [[nodiscard]] virtual Result<std::vector<ObjectPtr>> list(const Kind& kind, const std::string& space,
                                                             const Selector& selector) const = 0;
