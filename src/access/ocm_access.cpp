@@ -137,13 +137,30 @@ Error asLoginFailure(const Error& error) {
 }  // namespace
 
 OcmAccess::OcmAccess(const engine::Services& services, Options options)
-    : services_(services), options_(std::move(options)), clients_(services.clock) {}
+    : services_(services), options_(std::move(options)), clients_(services.clock), lastClients_(services.clock) {}
 
 std::vector<engine::Read> OcmAccess::reads() {
   return {{{.kind = kube::kSecret, .keep = kube::WatchSpec::Keep::Read, .perNamespace = true}}};
 }
 
 Result<ocm::Client> OcmAccess::client(const kube::Objects& objects, const kube::Object& object) const {
+  Result<ocm::Client> current = currentClient(objects, object);
+  const kube::Key secret{object.space(), textAt(object.json(), "spec.credentialsSecretRef.name")};
+  if (secret.name.empty() || !object.isStored()) return current;
+
+  // Deleting a namespace removes its Secrets at once, and allows no new one.
+  const std::string user = object.uid() + "/" + secret.name;
+  if (current) {
+    lastClients_.forget(user);
+  } else if (!object.isDeleting() || TRY(objects.get(kube::kSecret, secret))) {
+    return current;
+  }
+  return lastClients_.get(user, [&]() -> Result<Expiring<ocm::Client>> {
+    return Expiring<ocm::Client>{TRY(current), services_.clock.now() + kClientLifetime};
+  });
+}
+
+Result<ocm::Client> OcmAccess::currentClient(const kube::Objects& objects, const kube::Object& object) const {
   const Result<OcmSource> source = sourceFor(objects, object, services_, options_);
   if (!source) return asLoginFailure(source.error());
   const Result<ocm::Site> site = siteFor(*source, services_.environment, options_);

@@ -19,13 +19,17 @@ class OcmAccess {
   static std::vector<engine::Read> reads();
 
   /// Reads `objects` and contacts nothing else: the first request logs in. Whatever is wrong with the credentials, now
-  /// or then, is an Error whose reason is ocm::kLoginFailed.
+  /// or then, is an Error whose reason is ocm::kLoginFailed. An object that is being deleted, and whose Secret has
+  /// gone first, keeps the login that it last had in this process.
   [[nodiscard]] Result<ocm::Client> client(const kube::Objects& objects, const kube::Object& object) const;
 
  private:
+  [[nodiscard]] Result<ocm::Client> currentClient(const kube::Objects& objects, const kube::Object& object) const;
+
   const engine::Services services_;
   const Options options_;
   mutable Memo<ocm::Client> clients_;
+  mutable Memo<ocm::Client> lastClients_;  ///< By object and Secret.
 };
 
 /// The AWS account that account roles must trust. Fails, naming the flag, for an OCM that davit does not know.

@@ -311,3 +311,19 @@ def test_under_cluster_api_it_waits_for_its_cluster_and_takes_its_name(kube, ope
     kube.patch("Cluster", "owner", {"spec": {"paused": False}})
     assert condition(wait_ready(kube), "Paused")["status"] == "False"
     assert_admin_login(ocm, kube.secret("owner-kubeconfig")["value"])
+
+
+def test_a_whole_namespace_goes_although_its_credentials_go_first(kube, operator, ocm, iam, world, controller_manager):
+    login = world.environment()
+    kube.apply(secret("ocm", ocmClientID=login["OCM_CLIENT_ID"], ocmClientSecret=login["OCM_CLIENT_SECRET"]))
+    kube.apply(role_config(credentialsSecretRef={"name": "ocm"}))
+    kube.apply(control_plane(credentialsSecretRef={"name": "ocm"}))
+    operator()
+    wait_ready(kube)
+
+    kube.delete("Secret", "ocm")
+    kube.delete("Namespace", kube.namespace)
+    kube.wait_gone(KIND, "cluster")
+    kube.wait_gone("ROSARoleConfig", "roles")
+    assert not ocm.list("/clusters") and not ocm.list("/oidc_configs")
+    assert iam.is_empty()
