@@ -72,10 +72,18 @@ engine::Plan planDeletion(const Facts& facts, TimePoint now) {
   engine::Plan plan{.finalizer = engine::Finalizer::Release};
   if (!facts.cluster.exists()) {
     if (facts.owner.orphans) return plan;
+    if (!facts.isOperator && facts.creator && facts.roleConfig.state == Referent::State::NotFound) {
+      plan.notes.push_back(fmt::format(
+          "AWS account {} has no cluster {}, but only {} can tell which account to look in; give it with -f too",
+          facts.creator->account, facts.spec.rosaClusterName, facts.roleConfig.title));
+      return plan;
+    }
     plan.add(facts.kubeconfig.discard());
     planMachinePoolRemoval(facts, plan);
   } else if (facts.claim() == engine::Claim::Foreign) {
-    plan.notes.push_back(fmt::format("cluster {} stays, as it is not this object's", facts.spec.rosaClusterName));
+    plan.notes.push_back(fmt::format("cluster {} stays, as it is not this object's: its owner is {}, not {}",
+                                     facts.spec.rosaClusterName, facts.cluster.mark().value_or("unknown"),
+                                     facts.owner.id));
   } else if (facts.owner.orphans) {
     planOrphaning(facts, plan);
   } else {

@@ -45,6 +45,11 @@ bool refersTo(const Json& reference, const kube::Object& controlPlane) {
          textAt(reference, "name") == controlPlane.name();
 }
 
+/// Taking such a Secret over would have them deleted with the cluster.
+bool holdsOtherKeys(const kube::Object& secret) {
+  return std::ranges::any_of(objectAt(secret.json(), "data"), [](const auto& entry) { return entry.key() != "value"; });
+}
+
 }  // namespace
 
 Result<Keeper> Keeper::secret(const kube::Objects& objects, kube::ObjectPtr owner, const std::string& name,
@@ -79,6 +84,9 @@ Result<> Keeper::readSecret(kube::ObjectPtr live) {
   } else if (!owned && !clusterName_.empty() && live_->label(kClusterNameLabel) != clusterName_) {
     conflict_ = fmt::format("{} exists and is not this cluster's; delete it, or label it {}={} to have it replaced",
                             title(), kClusterNameLabel, clusterName_);
+  } else if (!owned && clusterName_.empty() && holdsOtherKeys(*live_)) {
+    conflict_ =
+        fmt::format("{} exists and holds keys that are not this cluster's; move them to another Secret", title());
   } else {
     value_ = TRY(kube::secretValues(*live_))["value"];
     stamp_ = stampIn(at(live_->json(), "metadata.annotations"));

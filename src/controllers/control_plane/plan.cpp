@@ -142,6 +142,7 @@ void planOwnCluster(const Facts& facts, TimePoint now, Plan& plan) {
 engine::Step markStep(const Facts& facts, const std::optional<std::string>& owner) {
   // OCM replaces the properties as a whole.
   JsonObject properties = objectAt(facts.cluster.json, "properties");
+  if (Json* digest = properties.if_contains(kDigestProperty)) *digest = engine::secret(*digest);
   const Json before = JsonObject{{"properties", properties}};
   properties.stable_erase(engine::kOwnerMark);
   properties.stable_erase(kDigestProperty);

@@ -14,6 +14,7 @@ constexpr const char* kSpecApplied = "SpecApplied";
 constexpr const char* kDeletionFailed = "DeletionFailed";
 /// How long to leave a stack alone after CloudFormation has undone a change to its tags.
 constexpr Duration kPauseAfterRollback = 1h;
+constexpr Duration kPauseAfterFailedDeletion = 5min;
 
 void refuse(Plan& plan, const std::string& reason, const std::string& message) {
   plan.conflicts.push_back(message);
@@ -215,8 +216,10 @@ void planRemoval(const Facts& facts, TimePoint now, Plan& plan) {
   if (const std::string obstacle = obstacleToDeletion(facts); !obstacle.empty()) {
     return refuse(plan, kDeletionFailed, obstacle);
   }
-  // Each failure is reported before the next try.
-  if (stack.status == "DELETE_FAILED" && textAt(facts.object->condition(kNetworkReady), "reason") == "Deleting") {
+  // Each failure is reported, and left standing for a while, before the next try.
+  const std::string reported = textAt(facts.object->condition(kNetworkReady), "reason");
+  const bool isRecent = stack.changed && now < *stack.changed + kPauseAfterFailedDeletion;
+  if (stack.status == "DELETE_FAILED" && (reported == "Deleting" || (reported == kDeletionFailed && isRecent))) {
     return refuse(plan, kDeletionFailed, "CloudFormation could not delete the stack: " + stack.statusReason);
   }
   plan.add(Step{.action = engine::Action::Delete,
