@@ -155,3 +155,12 @@ def test_a_terminal_gets_colour_unless_it_declines(started, terminal, write_mani
     with started("plan", "--destroy", "-f", path, stdout=terminal[1], env={"TERM": "xterm"} | environment) as process:
         assert process.wait(DEADLINE) == 0
     assert (b"\x1b[" in os.read(terminal[0], 4096)) == coloured
+
+
+def test_applying_the_file_of_a_stored_cluster_changes_nothing(davit, write_manifests, kube, operator):
+    manifests = [role_config(), control_plane()]
+    kube.apply_all(manifests)
+    running = operator()
+    kube.wait_for("ROSAControlPlane", "cluster", "KubeconfigReady")
+    running.stop()
+    davit("plan", "-f", write_manifests(*manifests), "-n", kube.namespace, "--detailed-exitcode")
