@@ -12,7 +12,7 @@ using test::yaml;
 kube::ObjectPtr storedMap() {
   return kube::makeObject(
       yaml("{apiVersion: v1, kind: ConfigMap,"
-      " metadata: {name: a, namespace: b, uid: u, resourceVersion: '5', labels: {theirs: x}},"
+           " metadata: {name: a, namespace: b, uid: u, resourceVersion: '5', labels: {theirs: x}},"
            " data: {ours: '1', stray: '2'}, ports: [{port: 1, protocol: TCP}]}"));
 }
 

@@ -13,7 +13,10 @@ struct StalledWatch final : kube::Objects {
 
   Result<kube::ObjectPtr> get(const kube::Kind&, const kube::Key&) const override { return cached; }
   Result<kube::ObjectPtr> confirm(const kube::Kind&, const kube::Key&) const override { return stored; }
-  Result<std::vector<kube::ObjectPtr>> list(const kube::Kind&, const std::string&, const kube::Selector&) const override { return {}; }
+  Result<std::vector<kube::ObjectPtr>> list(const kube::Kind&, const std::string&,
+                                            const kube::Selector&) const override {
+    return {};
+  }
   Result<bool> serves(const kube::Kind&) const override { return true; }
 };
 
