@@ -1,5 +1,6 @@
 #include "http/curl_transport.hpp"
 
+#include <netinet/in.h>
 #include <sys/socket.h>
 
 #include <set>
@@ -8,6 +9,18 @@
 #include "http/transfer.hpp"
 
 namespace davit::http {
+namespace {
+
+/// `name` is getsockname or getpeername.
+std::optional<long> portOf(int socket, int (*name)(int, sockaddr*, socklen_t*)) {
+  sockaddr_in6 address{};  // IPv4 has its port in the same place.
+  socklen_t size = sizeof address;
+  if (name(socket, reinterpret_cast<sockaddr*>(&address), &size) != 0) return std::nullopt;
+  if (address.sin6_family != AF_INET && address.sin6_family != AF_INET6) return std::nullopt;
+  return ntohs(address.sin6_port);
+}
+
+}  // namespace
 
 class CurlTransport::Loop {
  public:
@@ -65,6 +78,8 @@ class CurlTransport::Loop {
     const std::lock_guard lock(mutex_);
     for (Transfer* transfer : std::exchange(starting_, {})) {
       active_.insert(transfer);
+      curl_easy_setopt(transfer->handle(), CURLOPT_SOCKOPTFUNCTION, &onNewSocket);
+      curl_easy_setopt(transfer->handle(), CURLOPT_SOCKOPTDATA, this);
       if (curl_multi_add_handle(multi_.get(), transfer->handle()) != CURLM_OK) end(*transfer, CURLE_FAILED_INIT);
     }
     for (Transfer* transfer : std::exchange(cancelled_, {})) {
@@ -73,10 +88,20 @@ class CurlTransport::Loop {
   }
 
   /// libcurl sends no HTTP/2 pings, and after a timeout would go on giving requests to a dead connection.
-  static void severConnectionOf(const Transfer& transfer) {
-    curl_socket_t socket = CURL_SOCKET_BAD;
-    curl_easy_getinfo(transfer.handle(), CURLINFO_ACTIVESOCKET, &socket);
-    if (socket != CURL_SOCKET_BAD) shutdown(socket, SHUT_RDWR);
+  /// Nor does it name the socket of a connection that others still use, so that is found by its ports.
+  void severConnectionOf(const Transfer& transfer) const {
+    long local = 0;
+    long remote = 0;
+    curl_easy_getinfo(transfer.handle(), CURLINFO_LOCAL_PORT, &local);
+    curl_easy_getinfo(transfer.handle(), CURLINFO_PRIMARY_PORT, &remote);
+    for (const curl_socket_t socket : sockets_) {
+      if (portOf(socket, getsockname) == local && portOf(socket, getpeername) == remote) shutdown(socket, SHUT_RDWR);
+    }
+  }
+
+  static int onNewSocket(void* self, curl_socket_t socket, curlsocktype /*purpose*/) {
+    static_cast<Loop*>(self)->sockets_.insert(socket);
+    return CURL_SOCKOPT_OK;
   }
 
   void end(Transfer& transfer, CURLcode code) {
@@ -87,6 +112,7 @@ class CurlTransport::Loop {
 
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};
   std::set<Transfer*> active_;
+  std::set<curl_socket_t> sockets_;  ///< Every number that libcurl has used; some are closed by now.
   std::mutex mutex_;
   std::vector<Transfer*> starting_;
   std::set<Transfer*> cancelled_;
