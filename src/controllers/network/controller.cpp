@@ -130,7 +130,7 @@ class NetworkController final : public engine::Controller {
   }
 
   [[nodiscard]] Result<engine::Health> health(const kube::Objects& objects, const kube::Object& object) const override {
-    const engine::Health health = TRY(Controller::health(objects, object));
+    engine::Health health = TRY(Controller::health(objects, object));
     const std::string problem = textAt(object.condition("SpecApplied"), "message");
     if (health.state != engine::Health::State::Ready || problem.empty()) return health;
     return engine::Health{engine::Health::State::Failing, problem};
