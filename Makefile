@@ -4,7 +4,7 @@ BUILD := build/$(PRESET)
 # End-to-end tests mostly wait, and each worker has a sandbox of its own.
 PYTEST := scripts/tools pytest --numprocesses 3 --dist loadfile
 
-.PHONY: build deps demo test lint format conformance bench clean
+.PHONY: build deps demo test test-faults lint format conformance bench clean
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target davit --parallel $$(nproc)
@@ -22,7 +22,10 @@ demo: build
 test: build
 	cmake --build $(BUILD) --parallel $$(nproc)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
-	$(PYTEST) tests/e2e
+	$(PYTEST) tests/e2e tests/faults
+
+test-faults: build
+	FAULTS=all $(PYTEST) --dist load tests/faults
 
 conformance: build
 	$(PYTEST) tests/conformance
