@@ -2,14 +2,16 @@
 
 import threading
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 from urllib.parse import unquote_plus
 
 from sandbox.wait import DEADLINE
 from sandbox.web import App, Request, Response
+
+Kind = Literal["fail", "drop", "cut", "hold", "stall"]
 
 
 @dataclass
@@ -51,11 +53,12 @@ class Service(Protocol):
 class Fault:
     """Strikes the next `times` matching calls (all of them if None), after letting `skip` pass."""
 
-    kind: Literal["fail", "drop", "hold"]
+    kind: Kind
     service: str = "*"
     action: str = "*"
     containing: str = ""
     writes_only: bool = False
+    when: Callable[[Call], bool] = field(default=lambda call: True, repr=False)  # Sees one call at a time.
     times: int | None = 1
     skip: int = 0
     status: int = 500
@@ -67,18 +70,18 @@ class Fault:
     _released: threading.Event = field(default_factory=threading.Event, repr=False)
 
     def wait(self, timeout: float = DEADLINE) -> None:
-        """Returns once the fault has struck. For drop and hold, the request has by then been performed."""
+        """Returns once the fault has struck. Unless it is fail or stall, the request has by then been performed."""
         if not self._struck.wait(timeout):
             raise AssertionError(f"no request met {self}")
 
     def release(self) -> None:
-        """Ends the fault, and lets go of the replies that it holds."""
+        """Ends the fault, and lets go of the requests and replies that it holds."""
         self._released.set()
 
     def claims(self, call: Call) -> bool:
         if self._released.is_set() or self.hits == self.times or (self.writes_only and not call.is_write):
             return False
-        if not call.matches(self.service, self.action, self.containing):
+        if not (call.matches(self.service, self.action, self.containing) and self.when(call)):
             return False
         if self.skip:
             self.skip -= 1
@@ -87,6 +90,11 @@ class Fault:
         return True
 
     def strike(self, service: Service, call: Call) -> Response | None:
+        if self.kind == "stall":
+            self._struck.set()
+            self._released.wait()
+            if call.request.is_abandoned():
+                return None
         if self.kind == "fail":
             response = service.error(call.request, self.status, self.code)
             if self.body is not None:
@@ -98,7 +106,14 @@ class Fault:
         self._struck.set()
         if self.kind == "hold":
             self._released.wait()
+        if self.kind == "cut":
+            return replace(response, stream=_first_half(response.body))
         return None if self.kind == "drop" else response
+
+
+def _first_half(body: bytes) -> Generator[bytes]:
+    yield body[: len(body) // 2]
+    raise ConnectionAbortedError
 
 
 class Traffic:
@@ -134,14 +149,22 @@ class Traffic:
         """Performs the request, then closes the connection with no reply."""
         return self.inject(kind="drop", service=service, action=action, **options)
 
+    def cut(self, service: str, action: str = "*", **options: object) -> Fault:
+        """Performs the request, and closes the connection in the middle of the reply."""
+        return self.inject(kind="cut", service=service, action=action, **options)
+
+    def stall(self, service: str, action: str = "*", **options: object) -> Fault:
+        """Keeps the request back until the fault is released. If its client has gone by then, it is never performed."""
+        return self.inject(kind="stall", service=service, action=action, **options)
+
     def hold(self, service: str, action: str = "*", **options: object) -> Fault:
         """Performs the request, and keeps the reply back until the fault is released."""
         return self.inject(kind="hold", service=service, action=action, **options)
 
     def inject(self, **fields: object) -> Fault:
         fault = Fault(**fields)  # type: ignore[arg-type]
-        if fault.kind not in ("fail", "drop", "hold"):
-            raise TypeError(f"a fault is fail, drop or hold, not {fault.kind!r}")
+        if fault.kind not in get_args(Kind):
+            raise TypeError(f"a fault is one of {', '.join(get_args(Kind))}, not {fault.kind!r}")
         with self._lock:
             self._faults.append(fault)
         return fault

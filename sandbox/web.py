@@ -2,13 +2,15 @@
 
 import base64
 import json
+import select
 import socket
 import ssl
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import parse_qsl
@@ -20,6 +22,7 @@ class Request:
     target: str  # The path and query, as sent.
     headers: Mapping[str, str]  # Names are in lower case.
     body: bytes = b""
+    is_abandoned: Callable[[], bool] = field(default=lambda: False, repr=False)  # Whether its client has hung up.
 
     @property
     def path(self) -> str:
@@ -54,6 +57,7 @@ class Response:
     status: int
     body: bytes = b""
     headers: dict[str, str] = field(default_factory=dict)
+    stream: Generator[bytes] | None = None  # In place of the body. A ConnectionError from it cuts the connection.
 
     @classmethod
     def json(cls, status: int, value: object) -> Self:
@@ -61,6 +65,15 @@ class Response:
 
 
 type App = Callable[[Request], Response | None]  # None closes the connection with no reply.
+
+
+def has_hung_up(connection: socket.socket) -> bool:
+    poll = select.poll()
+    try:
+        poll.register(connection, select.POLLRDHUP)
+    except ValueError:  # Closed on our side.
+        return True
+    return bool(poll.poll(0))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -72,7 +85,7 @@ class Handler(BaseHTTPRequestHandler):
     def serve(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        self.reply(self.answer(Request(self.command, self.path, headers, body)))
+        self.reply(self.answer(Request(self.command, self.path, headers, body, partial(has_hung_up, self.connection))))
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
 
@@ -86,10 +99,22 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(response.status)
         for name, value in response.headers.items():
             self.send_header(name, value)
+        if response.stream:
+            self._send_chunks(response.stream)
+            return
         if response.status != 204:
             self.send_header("Content-Length", str(len(response.body)))
         self.end_headers()
         self.wfile.write(response.body)
+
+    def _send_chunks(self, stream: Generator[bytes]) -> None:
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        self.wfile.flush()
+        with closing(stream):
+            for data in filter(None, stream):
+                self.connection.sendall(b"%x\r\n%s\r\n" % (len(data), data))
+        self.connection.sendall(b"0\r\n\r\n")
 
     def handle_expect_100(self) -> bool:
         super().handle_expect_100()

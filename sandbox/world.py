@@ -18,6 +18,7 @@ from sandbox.gcp import Gcp
 from sandbox.kubernetes import OPERATOR_NAMESPACE, Kubernetes
 from sandbox.ocm import Ocm
 from sandbox.proxy import Proxy
+from sandbox.relay import Relay
 from sandbox.traffic import Traffic
 from sandbox.web import Server
 
@@ -71,6 +72,10 @@ class Sandbox:
         """Started on first use, and ready."""
         self._launched_kubernetes.wait_until_ready()
         return self._launched_kubernetes
+
+    def relay(self, prefix: str = "") -> Relay:
+        """A way to the API server that passes the front layer. Use it in a `with` block."""
+        return Relay(self.kubernetes, self.traffic, prefix)
 
     def start_everything(self) -> None:
         kubernetes = self._launched_kubernetes

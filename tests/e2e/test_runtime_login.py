@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 from harness import eventually
-from harness.relay import HOST, Relay
 from harness.runtime import PLURAL, assert_working, simple_kubeconfig, write_kubeconfig
 from sandbox.process import free_ports
+from sandbox.relay import HOST
 from sandbox.web import Response
 
 
@@ -132,8 +132,8 @@ def test_a_rotated_token_file_is_picked_up(kube, kubernetes, kubeconfig, operato
     assert relay.requests[-1].headers["authorization"] == f"Bearer {new}"
 
 
-def test_proxy_url_beats_the_environment_and_the_server_may_have_a_path(kube, kubernetes, kubeconfig, operator):
-    with Relay(kubernetes, prefix="/k8s/clusters/c-1") as relay:
+def test_proxy_url_beats_the_environment_and_the_server_may_have_a_path(kube, world, kubeconfig, operator):
+    with world.relay(prefix="/k8s/clusters/c-1") as relay:
         config = kubeconfig(server=f"https://{HOST}{relay.prefix}", proxy_url=relay.proxy_url)
         operator("--kubeconfig", config, env={"NO_PROXY": HOST, "no_proxy": HOST})
         assert_working(kube)

@@ -3,21 +3,19 @@
 import pytest
 
 from harness import condition, consistently, eventually, role_config
-from harness.relay import EXPIRED
-from harness.runtime import KIND, PLURAL, assert_working, is_untouched, paused, simple_kubeconfig, wait_noticed
+from harness.runtime import KIND, PLURAL, assert_working, is_untouched, paused, wait_noticed
 from sandbox import definitions
 from sandbox.kube import Kube
+from sandbox.relay import EXPIRED
 from sandbox.web import Response
 
 WATCH_FILTER = "cluster.x-k8s.io/watch-filter"
 
 
 @pytest.fixture
-def relayed(sandbox, relay, operator, tmp_path):
+def relayed(relay, operator):
     """Starts an operator that reaches the API server through the relay."""
-    return lambda: operator(
-        "--kubeconfig", simple_kubeconfig(tmp_path / "config", sandbox.kubernetes, server=relay.url)
-    )
+    return lambda: operator(env=relay.environment())
 
 
 def test_a_long_list_is_paged_and_begun_again_if_it_expires(kube, relay, relayed):

@@ -4,6 +4,7 @@ import http.client
 import json
 import math
 import ssl
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode, urlsplit
 
@@ -168,6 +169,26 @@ def test_faults_fail_drop_and_hold(world, ocm, traffic):
     held.release()
     assert reply.result() == 201
     assert len(traffic.writes("ocm")) == 5
+
+
+def test_a_stalled_request_is_performed_only_if_its_client_still_waits(world, kube, relay, traffic):
+    def stalled_create(name):
+        stalled = traffic.stall("kubernetes", "POST configmaps")
+        command = ["kubectl", "create", "configmap", name, "--namespace", kube.namespace]
+        client = subprocess.Popen(command, env=world.environment() | relay.environment())
+        stalled.wait()
+        assert not kube.find("ConfigMap", name)
+        return stalled, client
+
+    stalled, client = stalled_create("abandoned")
+    client.kill()
+    client.wait()
+    stalled.release()
+    stalled, client = stalled_create("awaited")
+    stalled.release()
+    assert client.wait() == 0
+    assert [call.status for call in traffic.writes("kubernetes")] == [None, 201]
+    assert not kube.find("ConfigMap", "abandoned")
 
 
 def test_moto_checks_signatures_on_request(aws, iam, traffic):

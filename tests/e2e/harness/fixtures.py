@@ -12,7 +12,6 @@ import pytest
 import yaml
 
 from harness.groups import run_groups, tidy_groups  # noqa: F401
-from harness.relay import Relay
 from sandbox import definitions
 from sandbox.davit import Operator, binary
 from sandbox.hosted import Hosted
@@ -117,9 +116,9 @@ def controller_manager(sandbox):
 
 
 @pytest.fixture
-def relay(sandbox):
-    """A way to the API server on which requests can be seen and watches broken."""
-    with Relay(sandbox.kubernetes) as running:
+def relay(world):
+    """With env=relay.environment(), `traffic` sees and breaks davit's requests to Kubernetes too."""
+    with world.relay() as running:
         yield running
 
 
