@@ -4,8 +4,8 @@ import json
 import os
 import secrets
 import subprocess
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from sandbox import Json, SandboxError, definitions
@@ -69,6 +69,7 @@ class Kubernetes:
         self._stack = stack
         self._directory = directory
         self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._flags: dict[str, Mapping[str, object]] = {}
         self._tokens = {user: secrets.token_hex(16) for user in ("sandbox", "davit")}
         self._ready = False
 
@@ -105,6 +106,16 @@ class Kubernetes:
             "kube-api-burst": 1000,
         }
         self._start("kube-controller-manager", flags)
+
+    @contextmanager
+    def api_server_down(self) -> Iterator[None]:
+        """Kills the API server, and when the block ends starts it again on the same port and data."""
+        stop(self._children["kube-apiserver"])
+        try:
+            yield
+        finally:
+            self._start("kube-apiserver", self._flags["kube-apiserver"])
+            eventually(self._answers, "the API server", timeout=180)
 
     def audit(self) -> Audit:
         return Audit(self._directory / "audit.log")
@@ -165,6 +176,7 @@ class Kubernetes:
         self._start("kube-apiserver", flags)
 
     def _start(self, program: str, flags: Mapping[str, object]) -> None:
+        self._flags[program] = flags
         command = [program, *(f"--{name}={value}" for name, value in flags.items())]
         # Collecting garbage less often trades some memory for a good part of these programs' CPU time.
         environment = {"PATH": os.environ["PATH"], "GOGC": "300"}

@@ -6,9 +6,10 @@ import queue
 import re
 import socket
 import ssl
+import threading
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from sandbox import Json
@@ -21,7 +22,7 @@ EXPIRED = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": 
 RESOURCE_PATH = re.compile(
     r"/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/[^/]+)?/(?P<plural>[^/]+)(?:/(?P<name>[^/]+)(?P<part>/[^/]+)?)?"
 )
-REPLY_HEADERS = ("Content-Type", "Retry-After", "Warning")
+REPLY_HEADERS = ("Audit-Id", "Content-Type", "Retry-After", "Warning")
 
 
 @dataclass(eq=False)
@@ -30,6 +31,7 @@ class Watch:
     upstream: socket.socket
     muted: bool = False
     last_words: Json | None = None
+    gate: threading.Lock = field(default_factory=threading.Lock)  # While a test holds it, events wait.
 
 
 class Relay(Server):
@@ -140,7 +142,9 @@ class Relay(Server):
         try:
             with closing(watch.upstream), closing(reply):
                 while data := reply.read1():
-                    if not watch.muted:
+                    with watch.gate:
+                        is_wanted = not watch.muted
+                    if is_wanted:
                         # In two pieces, because a network may cut an event anywhere.
                         yield data[: len(data) // 2]
                         yield data[len(data) // 2 :]

@@ -11,7 +11,8 @@ from urllib.parse import unquote_plus
 from sandbox.wait import DEADLINE
 from sandbox.web import App, Request, Response
 
-Kind = Literal["fail", "drop", "cut", "hold", "stall"]
+Kind = Literal["fail", "drop", "cut", "hold", "stall", "alter"]
+type Alteration = Callable[[Request, Callable[[Request], Response]], Response]
 
 
 @dataclass
@@ -65,6 +66,7 @@ class Fault:
     code: str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
     body: str | None = None  # Replaces the service's own error body, as a gateway would.
+    how: Alteration = field(default=lambda request, perform: perform(request), repr=False)
     hits: int = 0
     _struck: threading.Event = field(default_factory=threading.Event, repr=False)
     _released: threading.Event = field(default_factory=threading.Event, repr=False)
@@ -101,7 +103,7 @@ class Fault:
                 response = Response(self.status, self.body.encode(), {"Content-Type": "text/html"})
             response.headers.update(self.headers)
         else:
-            response = service.handle(call.request)
+            response = self.how(call.request, service.handle)
         call.status = response.status
         self._struck.set()
         if self.kind == "hold":
@@ -160,6 +162,10 @@ class Traffic:
     def hold(self, service: str, action: str = "*", **options: object) -> Fault:
         """Performs the request, and keeps the reply back until the fault is released."""
         return self.inject(kind="hold", service=service, action=action, **options)
+
+    def alter(self, service: str, action: str = "*", **options: object) -> Fault:
+        """Leaves the reply to how(request, perform), which may change the request, or lie about the outcome."""
+        return self.inject(kind="alter", service=service, action=action, **options)
 
     def inject(self, **fields: object) -> Fault:
         fault = Fault(**fields)  # type: ignore[arg-type]

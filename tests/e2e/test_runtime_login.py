@@ -3,12 +3,14 @@
 import base64
 import json
 import shutil
+import subprocess
 
 import pytest
 
-from harness import eventually
+from harness import eventually, merged
 from harness.runtime import PLURAL, assert_working, simple_kubeconfig, write_kubeconfig
-from sandbox.process import free_ports
+from sandbox.davit import binary
+from sandbox.process import free_ports, spawn, stop
 from sandbox.relay import HOST
 from sandbox.web import Response
 
@@ -46,9 +48,9 @@ def test_kubeconfigs_merge_with_the_earliest_winning_and_paths_relative_to_their
     shutil.copy(kubernetes.authority.certificate, tmp_path / "a/ca.crt")
     (tmp_path / "b/token").write_text(f"{kubernetes.token}\n")
 
-    merged = operator(env={"KUBECONFIG": f"{tmp_path / 'absent'}:{first}:{second}"})
+    first_run = operator(env={"KUBECONFIG": f"{tmp_path / 'absent'}:{first}:{second}"})
     assert_working(kube, "by-current-context")
-    merged.kill()
+    first_run.kill()
 
     third = write_kubeconfig(tmp_path / "c/config", "bad")
     operator("--context", "good", env={"KUBECONFIG": f"{third}:{first}:{second}"})
@@ -60,6 +62,28 @@ def test_a_kubeconfig_or_context_that_does_not_exist_is_named_in_one_line(kube, 
     refusal = davit("run", flag, "no-such-thing", status=1).stderr
     assert "no-such-thing" in refusal
     assert len(refusal.splitlines()) == 1
+
+
+def test_in_a_pod_it_logs_in_with_the_service_account_folder(world, kube, kubernetes, tmp_path):
+    isolated = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*isolated, "mount", "--bind", tmp_path, "/var/run"], capture_output=True).returncode:
+        pytest.skip("this system allows no mount namespace")
+    folder = tmp_path / "run/secrets/kubernetes.io/serviceaccount"
+    folder.mkdir(parents=True)
+    shutil.copy(kubernetes.authority.certificate, folder / "ca.crt")
+    (folder / "token").write_text(kubernetes.token)
+    (folder / "namespace").write_text(kube.namespace)
+    pod = {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(kubernetes.port)}
+    unset = {"KUBECONFIG": None, "POD_NAMESPACE": None, "HOME": str(tmp_path)}
+    script = 'mount --bind "$0" /var/run && exec "$1" run --leader-elect'
+    command = [*isolated, "sh", "-c", script, tmp_path / "run", binary()]
+    running = spawn(command, tmp_path / "log", merged(world.environment(), pod | unset))
+    try:
+        assert_working(kube)
+        assert kube.get("Lease", "davit")["spec"]["holderIdentity"]
+    finally:
+        stop(running)
+        print((tmp_path / "log").read_text())
 
 
 def test_a_client_certificate_logs_in(kube, kubernetes, kubeconfig, operator, audit):

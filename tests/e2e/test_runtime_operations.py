@@ -6,7 +6,16 @@ import signal
 import pytest
 
 from harness import OPERATOR_NAMESPACE, consistently, eventually, role_config
-from harness.runtime import KIND, Endpoint, assert_working, is_untouched, paused, simple_kubeconfig, wait_noticed
+from harness.runtime import (
+    KIND,
+    Endpoint,
+    assert_working,
+    election,
+    is_untouched,
+    paused,
+    simple_kubeconfig,
+    wait_noticed,
+)
 from sandbox.web import Response
 
 CONTROLLER = "rosaroleconfig"
@@ -16,11 +25,6 @@ METRICS = {
     "workqueue": "depth adds_total retries_total unfinished_work_seconds longest_running_processor_seconds "
     "queue_duration_seconds_bucket work_duration_seconds_bucket",
 }
-
-
-def election(duration, deadline):
-    timing = {"lease-duration": duration, "renew-deadline": deadline, "retry-period": "200ms"}
-    return ["--leader-elect", *(f"--leader-elect-{name}={value}" for name, value in timing.items())]
 
 
 @pytest.fixture

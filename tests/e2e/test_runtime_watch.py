@@ -1,5 +1,8 @@
 """davit sees every object and every change, whatever happens to its lists and watches."""
 
+import re
+from dataclasses import replace
+
 import pytest
 
 from harness import condition, consistently, eventually, role_config
@@ -58,6 +61,23 @@ def test_an_expired_watch_leads_to_a_list_that_finds_what_was_missed(kube, relay
     wait_noticed(kube, "replaced")
     assert len(relay.lists(PLURAL)) == 2
     assert_working(kube, "later")
+
+
+def test_a_bookmark_carries_a_quiet_watch_past_other_namespaces_changes(kube, relay, relayed, traffic):
+    def end_soon(request, perform):
+        # The server sends a bookmark 2 s before a watch ends.
+        return perform(replace(request, target=re.sub(r"timeoutSeconds=\d+", "timeoutSeconds=4", request.target)))
+
+    def starts():
+        return [int(call.request.query["resourceVersion"]) for call in traffic.calls("kubernetes", f"WATCH {PLURAL}")]
+
+    traffic.alter("kubernetes", f"WATCH {PLURAL}", how=end_soon, times=None)
+    relayed()
+    eventually(starts, "the first watch")
+    unseen = kube.apply(paused("elsewhere", namespace=kube.create_namespace(f"{kube.namespace}-other")))
+    eventually(lambda: starts()[-1] >= int(unseen["metadata"]["resourceVersion"]), "a watch from the bookmark")
+    assert len(relay.lists(PLURAL)) == 1
+    assert_working(kube)
 
 
 def test_a_controller_waits_for_its_crd(sandbox, kube, operator):

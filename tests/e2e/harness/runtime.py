@@ -33,6 +33,11 @@ def assert_working(kube, name="probe"):
     wait_noticed(kube, name)
 
 
+def election(duration, deadline):
+    timing = {"lease-duration": duration, "renew-deadline": deadline, "retry-period": "200ms"}
+    return ["--leader-elect", *(f"--leader-elect-{name}={value}" for name, value in timing.items())]
+
+
 def write_kubeconfig(path, current=None, **sections):
     """Each of clusters, users and contexts is a dict by name."""
     config = {"apiVersion": "v1", "kind": "Config"} | ({"current-context": current} if current else {})
