@@ -10,6 +10,8 @@ namespace davit::kube {
 namespace {
 
 constexpr std::string_view kPageSize = "500";
+constexpr Duration kPingPeriod = 20s;
+constexpr Duration kPingTimeout = 10s;
 
 http::Parameters asManager() { return {{"fieldManager", std::string(kFieldManager)}}; }
 
@@ -153,6 +155,14 @@ Result<> Client::watch(const Kind& kind, const ListOptions& options, const std::
   return outcome;
 }
 
+void Client::keepAlive(const std::stop_token& stop) const {
+  // The server exempts this path from its queues. Any answer will do.
+  const http::Request ping{.url = server() + "/livez", .timeout = kPingTimeout};
+  while (SystemClock(stop).sleep(kPingPeriod)) {
+    std::ignore = authenticated(ping, [&](const http::Request& full) { return transport_.stream(full, {}, stop); });
+  }
+}
+
 Result<Json> Client::create(const Kind& kind, const Key& key, const Json& body, std::string_view subresource) const {
   const Key target{key.space, subresource.empty() ? "" : key.name};
   return write(requestFor("POST", kind, target, asManager(), subresource), body, "application/json");
@@ -209,11 +219,23 @@ Result<Json> Client::call(const http::Request& request) const {
   const http::Response response = TRY(http::withRetries(clock_, policy, [&] {
     return authenticated(request, [&](const http::Request& full) { return transport_.send(full); });
   }));
+  if (response.status == 404 && !isFromApiServer(response))
+    return transient("{} answered with status 404, but not as an API server; check any gateway before it", server());
   if (!response.ok()) return errorFromResponse(response, isWrite);
   Result<Json> body = parseJson(response.body);
   if (!body || !body->is_object())
     return Error{isWrite ? Fault::Uncertain : Fault::Transient, server() + " did not answer as an API server"};
   return body;
+}
+
+/// A gateway that has lost its route says 404 to everything, which must not read as "there is none".
+bool Client::isFromApiServer(const http::Response& response) const {
+  const auto kindIn = [](const http::Response& each) { return textAt(parseJson(each.body).value_or(Json()), "kind"); };
+  if (!response.header("audit-id").empty() || kindIn(response) == "Status") return true;
+  // An unserved group gets plain text, and a proxy may have dropped the header.
+  const Result<http::Response> root = authenticated({.url = server() + "/api", .timeout = timeout_},
+                                                    [&](const http::Request& full) { return transport_.send(full); });
+  return root && kindIn(*root) == "APIVersions";
 }
 
 Result<http::Response> Client::authenticated(

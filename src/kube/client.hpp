@@ -49,6 +49,10 @@ class Client final : public Objects {
                  const std::function<void(std::string_view type, Json object)>& onEvent,
                  const std::stop_token& stop) const;
 
+  /// Until stopped, asks for a sign of life now and then. Watches only listen, so they would not notice a connection
+  /// that has died without a word; a request that times out does, and takes the connection with it.
+  void keepAlive(const std::stop_token& stop) const;
+
   /// POSTs to the collection or, given a subresource, to that of the object that `key` names.
   Result<Json> create(const Kind& kind, const Key& key, const Json& body, std::string_view subresource = {}) const;
   /// Server-side apply, forced.
@@ -62,6 +66,7 @@ class Client final : public Objects {
   [[nodiscard]] http::Request requestFor(std::string method, const Kind& kind, const Key& key,
                                          const http::Parameters& query = {}, std::string_view subresource = {}) const;
   Result<Json> call(const http::Request& request) const;
+  [[nodiscard]] bool isFromApiServer(const http::Response& response) const;
   Result<Json> write(http::Request request, const Json& body, std::string_view contentType) const;
   Result<http::Response> authenticated(const http::Request& request,
                                        const std::function<Result<http::Response>(const http::Request&)>& send) const;

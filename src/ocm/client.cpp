@@ -13,6 +13,7 @@ constexpr std::string_view kApiPrefix = "/api/clusters_mgmt/v1";
 constexpr std::size_t kPageSize = 100;
 constexpr int kMaxPages = 1000;
 constexpr Duration kCatalogueLifetime = 5min;
+constexpr std::chrono::seconds kLongestHoldOff = 5min;
 
 /// An empty id would address its whole collection, and `..` the one above.
 bool isSound(const std::string& path) {
@@ -36,7 +37,7 @@ Error toApiError(const http::Response& response, bool writes, const std::string&
   const Json body = parseJson(response.body).value_or(Json());
   Error error{.fault = http::faultOf(response.status, writes), .status = response.status};
   error.code = textAt(body, "code");
-  if (error.code.empty() && body.is_object()) error.code = std::to_string(response.status);
+  if (error.code.empty() && textAt(body, "kind") == "Error") error.code = std::to_string(response.status);
   if (response.status == 401) error.reason = kLoginFailed;
 
   std::string reason = textAt(body, "reason");
@@ -74,6 +75,20 @@ struct Reader::Connection {
     }
   }
 
+  /// OCM limits an account, not an object, so one Retry-After speaks for every request of this login.
+  void noteThrottling(const http::Response& response) {
+    if (response.status != 429) return;
+    const std::chrono::seconds asked(parseInteger(response.header("retry-after")).value_or(0));
+    const std::lock_guard lock(mutex);
+    throttling = response;
+    throttledUntil = clock.monotonic() + std::clamp(asked, 0s, kLongestHoldOff);
+  }
+
+  std::optional<http::Response> standingRefusal() {
+    const std::lock_guard lock(mutex);
+    return clock.monotonic() < throttledUntil ? std::optional(throttling) : std::nullopt;
+  }
+
   http::Transport& transport;
   const Clock& clock;
   const Site site;
@@ -82,6 +97,8 @@ struct Reader::Connection {
   Memo<std::vector<Json>> catalogues;
   std::mutex mutex;
   std::set<std::string> deprecations;
+  http::Response throttling;
+  Instant throttledUntil;
 };
 
 std::string itemPath(std::string_view collection, std::string_view id) {
@@ -95,6 +112,7 @@ Result<http::Response> Reader::authorized(http::Request request, bool writes) co
     const Fault fault = outcome ? http::faultOf(outcome->status, writes) : outcome.error().fault;
     return fault == Fault::Transient || (fault == Fault::Uncertain && !writes);
   }};
+  if (std::optional<http::Response> refusal = connection_->standingRefusal()) return std::move(*refusal);
   std::string& authorization = request.headers.emplace_back("Authorization", "").second;
   for (bool renewed = false;; renewed = true) {
     authorization = TRY(connection_->tokens.authorization());
@@ -104,6 +122,7 @@ Result<http::Response> Reader::authorized(http::Request request, bool writes) co
       if (!writes && outcome.error().fault == Fault::Uncertain) outcome.error().fault = Fault::Transient;
       return outcome.error().during("OCM");
     }
+    connection_->noteThrottling(*outcome);
     if (outcome->status != 401 || renewed || !connection_->tokens.discard(authorization)) return outcome;
   }
 }
@@ -146,14 +165,18 @@ Result<Json> Reader::find(const std::string& path) const {
 
 Result<std::vector<Json>> Reader::list(const std::string& path, const http::Parameters& query) const {
   std::vector<Json> items;
+  std::int64_t total = 0;
   for (int page = 1; page <= kMaxPages; ++page) {
     http::Parameters paged = query;
     paged.insert(paged.end(), {{"page", std::to_string(page)}, {"size", std::to_string(kPageSize)}});
     const Json reply = TRY(get(path, paged));
+    // Pages go by offset, so after a deletion an item that is still there may have slipped into one already read.
+    if (std::exchange(total, numberAt(reply, "total")) > numberAt(reply, "total"))
+      return Error{Fault::Stale, fmt::format("OCM's list of {} changed while it was read", path)};
     const JsonArray& batch = arrayAt(reply, "items");
     items.insert(items.end(), batch.begin(), batch.end());
     // A server may cap the page size, so a short page ends the list only if the total agrees.
-    const bool moreArePromised = std::cmp_less(items.size(), numberAt(reply, "total"));
+    const bool moreArePromised = std::cmp_less(items.size(), total);
     if (batch.empty() || (batch.size() < kPageSize && !moreArePromised)) return items;
   }
   return refused("OCM's list of {} has more than {} pages", path, kMaxPages);

@@ -149,6 +149,18 @@ TEST_F(OcmClient, HonoursRetryAfter) {
   EXPECT_EQ(clock.elapsed(), 16s);
 }
 
+TEST_F(OcmClient, OneRetryAfterHoldsBackTheWholeLoginForAtMostFiveMinutes) {
+  const Client client = serviceAccount();
+  apiAnswers(429, "{}", {{"retry-after", "3600"}});
+  const std::string refusal = failure(client.get("/clusters"));
+  apiAnswers(200, "{}");
+  clock.advance(4min);
+  EXPECT_EQ(failure(client.get("/versions")), refusal);
+  EXPECT_EQ(calls.size(), 1);
+  clock.advance(1min);
+  must(client.get("/versions"));
+}
+
 TEST_F(OcmClient, AnErrorReadsTheSameEachTime) {
   apiAnswers(400,
              R"({"code": "CLUSTERS-MGMT-451", "reason": "No: op-1", "operation_id": "op-1", "timestamp": "2026"})");
@@ -163,9 +175,11 @@ TEST_F(OcmClient, OnlyOcmItselfCanSayThatSomethingIsAbsent) {
   apiAnswers(404, R"({"kind": "Error"})");
   EXPECT_TRUE(must(client.find("/clusters/a")).is_null());
   EXPECT_TRUE(client.remove("/clusters/a"));
-  apiAnswers(404, "<html>no route</html>");
-  EXPECT_FALSE(client.find("/clusters/a"));
-  EXPECT_FALSE(client.remove("/clusters/a"));
+  for (const char* gateways : {"<html>no route</html>", R"({"message": "no route"})"}) {
+    apiAnswers(404, gateways);
+    EXPECT_FALSE(client.find("/clusters/a"));
+    EXPECT_FALSE(client.remove("/clusters/a"));
+  }
   apiAnswers(200, "<html>sign in</html>");
   EXPECT_FALSE(client.list("/clusters"));
 }
@@ -188,6 +202,15 @@ TEST_F(OcmClient, ListsEveryPageEvenIfTheServerShortensThem) {
     EXPECT_EQ(must(serviceAccount().list("/clusters")).size(), 250);
     EXPECT_THAT(calls.back().url, HasSubstr(pageSize == 100 ? "page=3&" : "page=9&"));
   }
+}
+
+TEST_F(OcmClient, AListThatShrinksBetweenPagesIsNotTakenForWhole) {
+  api = [&](const http::Request&) {
+    const bool isFirst = calls.size() == 1;
+    const JsonObject page{{"total", isFirst ? 101 : 100}, {"items", JsonArray(isFirst ? 100 : 0, JsonObject())}};
+    return http::Response{200, {}, toJson(page)};
+  };
+  EXPECT_THAT(failure(serviceAccount().list("/clusters")), HasSubstr("changed while it was read"));
 }
 
 TEST_F(OcmClient, ReferenceDataIsFetchedOnceInAWhile) {

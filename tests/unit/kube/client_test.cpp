@@ -1,0 +1,40 @@
+#include "kube/client.hpp"
+
+#include "kube/login.hpp"
+#include "support/fake_clock.hpp"
+#include "support/scripted_transport.hpp"
+#include "support/values.hpp"
+
+namespace davit::kube {
+namespace {
+
+/// What the API server itself says is tested against the real one. These are the answers of what stands before it.
+class BehindAGateway : public testing::Test {
+ protected:
+  test::FakeClock clock;
+  test::ScriptedTransport transport;
+  const Client client{
+      transport, clock,
+      std::make_shared<Login>(ClusterAccess{.server = "https://k8s.example.test"}, Environment(), clock)};
+};
+
+TEST_F(BehindAGateway, ItsOwn404IsNeverAnAbsence) {
+  for (const char* page : {"404 page not found\n", "<html>no route</html>", R"({"message": "no route"})"}) {
+    transport.answer = [=](const http::Request&) { return http::Response{404, {}, page}; };
+    EXPECT_FALSE(client.get(kLease, {"a", "b"}));
+    EXPECT_FALSE(client.list(kLease, "a", {}));
+    EXPECT_FALSE(client.serves(kLease));
+    EXPECT_FALSE(client.remove(kLease, {"a", "b"}, JsonObject()));
+  }
+}
+
+TEST_F(BehindAGateway, AnUnservedKindIsRecognisedEvenIfHeadersAreDropped) {
+  transport.answer = [](const http::Request& request) {
+    if (request.url.ends_with("/api")) return http::Response{200, {}, R"({"kind": "APIVersions"})"};
+    return http::Response{404, {}, "404 page not found\n"};
+  };
+  EXPECT_FALSE(test::must(client.serves(kLease)));
+}
+
+}  // namespace
+}  // namespace davit::kube
