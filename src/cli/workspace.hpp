@@ -38,6 +38,8 @@ class Workspace {
   [[nodiscard]] const kube::Client* client() const { return client_ ? &*client_ : nullptr; }
   [[nodiscard]] Result<const kube::Client*> requireClient() const;
   [[nodiscard]] const std::shared_ptr<kube::Login>& login() const { return login_; }
+  /// Only once it is open.
+  [[nodiscard]] http::CurlTransport& transport() { return *transport_; }
   [[nodiscard]] const Clock& clock() const { return clock_; }
   [[nodiscard]] engine::Settings& settings() { return settings_; }
   [[nodiscard]] const engine::Scope& scope() const { return scope_; }

@@ -32,7 +32,8 @@ Result<> LeaseTiming::check() const {
 }
 
 LeaseSighting LeaseSighting::seeing(const Json& spec, Instant now) const {
-  return spec == record ? *this : LeaseSighting{spec, now};
+  // Deleting the Lease does not stop its holder.
+  return spec == record || spec.is_null() ? *this : LeaseSighting{spec, now};
 }
 
 bool LeaseSighting::isFree(Instant now) const {
@@ -51,8 +52,14 @@ Json claimedLease(const Json& spec, const std::string& identity, Duration durati
   return claimed;
 }
 
-LeaderElection::LeaderElection(const kube::Client& client, const Clock& clock, kube::Key lease, LeaseTiming timing)
-    : client_(client), clock_(clock), lease_(std::move(lease)), timing_(timing), identity_(newIdentity()) {}
+LeaderElection::LeaderElection(const kube::Client& client, const Clock& clock, kube::Key lease, LeaseTiming timing,
+                               OnTenure onTenure)
+    : client_(client),
+      clock_(clock),
+      lease_(std::move(lease)),
+      timing_(timing),
+      identity_(newIdentity()),
+      onTenure_(std::move(onTenure)) {}
 
 bool LeaderElection::acquire(const std::stop_token& stop) {
   log::info("waiting to become the leader", {{"lease", lease_.text()}, {"identity", identity_}});
@@ -87,7 +94,7 @@ Result<bool> LeaderElection::claim(Duration timeout) {
   const Json spec = lease ? at(lease->json(), "spec") : Json();
   const Instant start = clock_.monotonic();
   sighting_ = sighting_.seeing(spec, start);
-  if (textAt(spec, "holderIdentity") != identity_ && !sighting_.isFree(start)) return false;
+  if (textAt(sighting_.record, "holderIdentity") != identity_ && !sighting_.isFree(start)) return false;
 
   const Json claimed = claimedLease(spec, identity_, timing_.duration, clock_.now());
   Json fresh = kube::skeleton(kube::kLease, lease_);
@@ -95,6 +102,8 @@ Result<bool> LeaderElection::claim(Duration timeout) {
   TRY(lease ? client.mergePatch(kube::kLease, lease_, leasePatch(*lease, claimed))
             : client.create(kube::kLease, lease_, fresh));
   renewedAt_ = start;  // Others may have seen the write that early.
+  sighting_ = {claimed, start};
+  onTenure_(start + timing_.renewDeadline);
   return true;
 }
 

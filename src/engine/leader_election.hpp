@@ -19,6 +19,7 @@ struct LeaseSighting {
   Json record;
   Instant since;
 
+  /// `spec` is null if there is no Lease.
   [[nodiscard]] LeaseSighting seeing(const Json& spec, Instant now) const;
   /// Nobody holds it, or its holder has let a whole duration pass without renewing.
   [[nodiscard]] bool isFree(Instant now) const;
@@ -30,7 +31,12 @@ Json claimedLease(const Json& spec, const std::string& identity, Duration durati
 /// One replica's side of an election. One thread at a time may call.
 class LeaderElection {
  public:
-  LeaderElection(const kube::Client& client, const Clock& clock, kube::Key lease, LeaseTiming timing);
+  /// Told at each claim and renewal until when this replica is sure to lead. A process that was frozen, or whose
+  /// renewal is stuck, finds out too late from `hold`.
+  using OnTenure = std::function<void(Instant until)>;
+
+  LeaderElection(const kube::Client& client, const Clock& clock, kube::Key lease, LeaseTiming timing,
+                 OnTenure onTenure);
 
   /// Waits to become the leader. False if stopped first.
   bool acquire(const std::stop_token& stop);
@@ -48,6 +54,7 @@ class LeaderElection {
   const kube::Key lease_;
   const LeaseTiming timing_;
   const std::string identity_;
+  const OnTenure onTenure_;
   LeaseSighting sighting_;
   Instant renewedAt_;
 };

@@ -42,14 +42,22 @@ void Manager::start() {
     for (const Read& read : description.reads) {
       if (read.belongsTo) cache_.watch(read.watch.kind);
     }
-    for (int worker = 0; worker < description.workers; ++worker) {
-      workers_.emplace_back([this, index] {
-        lanes_[index].queue.work(stopping_.get_token(),
-                                 [&](const Schedule::Turn& turn) { return runTurn(index, turn); });
-      });
-    }
+    staff(index, description.workers);
   }
   started_ = true;
+}
+
+void Manager::passSlowTurns() {
+  for (std::size_t index = 0; index < lanes_.size(); ++index) staff(index, lanes_[index].queue.setAsideSlowTurns());
+}
+
+void Manager::staff(std::size_t laneIndex, int threads) {
+  for (Lane& lane = lanes_[laneIndex]; lane.threads < threads; ++lane.threads) {
+    workers_.emplace_back([this, laneIndex] {
+      lanes_[laneIndex].queue.work(stopping_.get_token(),
+                                   [&](const Schedule::Turn& turn) { return runTurn(laneIndex, turn); });
+    });
+  }
 }
 
 void Manager::stop() {

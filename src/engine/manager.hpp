@@ -24,6 +24,8 @@ class Manager final : kube::ChangeListener {
   ~Manager() override;
 
   void start();
+  /// Lets waiting keys go past the passes that are slow, on threads of their own. Between `start` and `stop`.
+  void passSlowTurns();
   /// Starts no more steps, and returns when those under way have ended.
   void stop();
 
@@ -39,11 +41,13 @@ class Manager final : kube::ChangeListener {
     const Controller& controller;
     WorkQueue queue;
     Reconciler reconciler;
+    int threads = 0;
   };
 
   void onChange(const kube::Change& change) override;
   void onReset(const kube::Kind& kind) override;
   void wakeOwners(Lane& lane, const kube::Change& change, const kube::Object& object, std::optional<WriteId> cause);
+  void staff(std::size_t laneIndex, int threads);
   PassEnd runTurn(std::size_t laneIndex, const Schedule::Turn& turn);
 
   const ManagerOptions options_;

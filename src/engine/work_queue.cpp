@@ -34,7 +34,7 @@ WorkQueue::WorkQueue(const std::string& name, int workers, Duration syncPeriod, 
       metrics_(metrics),
       controllerLabels_{{"controller", name}},
       queueLabels_(labelled(controllerLabels_, "name", name)),
-      schedule_(syncPeriod) {
+      schedule_(syncPeriod, workers) {
   // A series that starts at 0 lets rate() see its first step.
   for (const std::string_view result : {"success", "error", "requeue", "requeue_after"}) countResult(result, 0);
   for (const Metric& counter : {kErrors, kTerminalErrors, kPanics, kTimeouts})
@@ -55,6 +55,12 @@ void WorkQueue::wakeAll() {
   const std::lock_guard lock(mutex_);
   schedule_.wakeAll(clock_.monotonic());
   changed_.notify_all();
+}
+
+int WorkQueue::setAsideSlowTurns() {
+  const std::lock_guard lock(mutex_);
+  changed_.notify_one();
+  return schedule_.setAsideSlowTurns(clock_.monotonic());
 }
 
 void WorkQueue::work(const std::stop_token& stop, const std::function<PassEnd(const Schedule::Turn&)>& pass) {
@@ -105,7 +111,7 @@ void WorkQueue::measure() const {
   const std::lock_guard lock(mutex_);
   const Instant now = clock_.monotonic();
   metrics_.set(kDepth, labelled(queueLabels_, "priority", "0"),
-               static_cast<double>(schedule_.depth(Priority::Change, now)));
+               static_cast<double>(schedule_.depth(Priority::Change, now) + schedule_.depth(Priority::Straggler, now)));
   metrics_.set(kDepth, labelled(queueLabels_, "priority", "-100"),
                static_cast<double>(schedule_.depth(Priority::Resync, now)));
   const std::vector<Instant> starts = schedule_.runningSince();

@@ -19,6 +19,8 @@ class WorkQueue {
   void wakeAll();
   /// Runs `pass` on each key as its turn comes, until told to stop.
   void work(const std::stop_token& stop, const std::function<PassEnd(const Schedule::Turn&)>& pass);
+  /// As in Schedule. The answer is how many threads should be in `work`.
+  int setAsideSlowTurns();
   /// Brings the gauges up to date, before a scrape.
   void measure() const;
 

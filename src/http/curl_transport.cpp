@@ -1,6 +1,7 @@
 #include "http/curl_transport.hpp"
 
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 #include <set>
@@ -20,6 +21,14 @@ std::optional<long> portOf(int socket, int (*name)(int, sockaddr*, socklen_t*)) 
   return ntohs(address.sin6_port);
 }
 
+/// How long ago the last byte came in.
+Duration silenceOn(int socket) {
+  tcp_info info{};
+  socklen_t size = sizeof info;
+  if (getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0) return Duration::max();
+  return std::chrono::milliseconds(info.tcpi_last_data_recv);
+}
+
 }  // namespace
 
 class CurlTransport::Loop {
@@ -33,6 +42,7 @@ class CurlTransport::Loop {
     const std::lock_guard lock(mutex_);
     if (starting_.empty()) curl_multi_wakeup(multi_.get());
     starting_.push_back(&transfer);
+    if (!transfer.isStream()) awaited_.insert(&transfer);
   }
 
   /// Harmless if the transfer has already ended.
@@ -46,6 +56,14 @@ class CurlTransport::Loop {
   void forget(Transfer& transfer) {
     const std::lock_guard lock(mutex_);
     cancelled_.erase(&transfer);
+    awaited_.erase(&transfer);
+  }
+
+  Instant::duration longestWait() {
+    const std::lock_guard lock(mutex_);
+    Instant::duration longest{};
+    for (const Transfer* transfer : awaited_) longest = std::max(longest, transfer->age());
+    return longest;
   }
 
  private:
@@ -58,7 +76,7 @@ class CurlTransport::Loop {
       while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
         Transfer* transfer = nullptr;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
-        if (message->data.result == CURLE_OPERATION_TIMEDOUT) severConnectionOf(*transfer);
+        if (message->data.result == CURLE_OPERATION_TIMEDOUT) severIfSilent(*transfer);
         end(*transfer, message->data.result);
       }
       letWorkGather();
@@ -87,15 +105,18 @@ class CurlTransport::Loop {
     }
   }
 
-  /// libcurl sends no HTTP/2 pings, and after a timeout would go on giving requests to a dead connection.
-  /// Nor does it name the socket of a connection that others still use, so that is found by its ports.
-  void severConnectionOf(const Transfer& transfer) const {
+  /// libcurl sends no HTTP/2 pings, and after a timeout would go on giving requests to a dead connection. One
+  /// that has brought other answers meanwhile is alive, and its other requests must not pay for this one.
+  /// libcurl does not name the socket of a connection that others still use, so that is found by its ports.
+  void severIfSilent(const Transfer& transfer) const {
+    const auto tooLong = std::min<Instant::duration>(transfer.age() / 2, 15s);
     long local = 0;
     long remote = 0;
     curl_easy_getinfo(transfer.handle(), CURLINFO_LOCAL_PORT, &local);
     curl_easy_getinfo(transfer.handle(), CURLINFO_PRIMARY_PORT, &remote);
     for (const curl_socket_t socket : sockets_) {
-      if (portOf(socket, getsockname) == local && portOf(socket, getpeername) == remote) shutdown(socket, SHUT_RDWR);
+      const bool isItsOwn = portOf(socket, getsockname) == local && portOf(socket, getpeername) == remote;
+      if (isItsOwn && silenceOn(socket) >= std::chrono::floor<Duration>(tooLong)) shutdown(socket, SHUT_RDWR);
     }
   }
 
@@ -116,6 +137,7 @@ class CurlTransport::Loop {
   std::mutex mutex_;
   std::vector<Transfer*> starting_;
   std::set<Transfer*> cancelled_;
+  std::set<const Transfer*> awaited_;
   std::jthread thread_;
 };
 
@@ -127,11 +149,13 @@ CurlTransport::CurlTransport(std::string caFile, std::stop_token abort)
 
 CurlTransport::~CurlTransport() = default;
 
+Instant::duration CurlTransport::longestWait() const { return loop_->longestWait(); }
+
 Result<Response> CurlTransport::send(const Request& request) { return stream(request, {}, {}); }
 
 Result<Response> CurlTransport::stream(const Request& request, const Sink& sink, const std::stop_token& stop) {
   if (abort_.stop_requested() || stop.stop_requested()) return transient("davit is stopping");
-  Transfer transfer(request, sink);
+  Transfer transfer(request, sink, sendUntil_);
   TRY(transfer.prepare(caFile_));
   loop_->start(transfer);
   Result<Response> response = [&] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "http/transport.hpp"
@@ -17,11 +18,17 @@ class CurlTransport final : public Transport {
   Result<Response> send(const Request& request) override;
   Result<Response> stream(const Request& request, const Sink& sink, const std::stop_token& stop) override;
 
+  /// No request leaves after this moment, unless it is moved. The check is the last thing before the first byte.
+  void sendUntil(Instant moment) { sendUntil_ = moment; }
+  /// The age of the oldest request under way. Streams do not count.
+  [[nodiscard]] Instant::duration longestWait() const;
+
  private:
   class Loop;
 
   std::string caFile_;
   std::stop_token abort_;
+  std::atomic<Instant> sendUntil_ = Instant::max();
   std::unique_ptr<Loop> loop_;
 };
 

@@ -14,7 +14,8 @@ void appendTo(std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>& list,
 
 }  // namespace
 
-Transfer::Transfer(const Request& request, const Transport::Sink& sink) : request_(request), sink_(sink) {}
+Transfer::Transfer(const Request& request, const Transport::Sink& sink, const std::atomic<Instant>& sendUntil)
+    : request_(request), sink_(sink), sendUntil_(sendUntil) {}
 
 template <class Value>
 void Transfer::set(CURLoption option, Value value) {
@@ -99,8 +100,9 @@ void Transfer::follow(const Route& route) {
 }
 
 int Transfer::onSending(void* self, char*, char*, int, int) {
-  // When a reused connection dies without an answer, libcurl quietly sends the request again. A write must not be.
   auto& transfer = *static_cast<Transfer*>(self);
+  if (Instant::clock::now() >= transfer.sendUntil_.load()) return CURL_PREREQFUNC_ABORT;
+  // When a reused connection dies without an answer, libcurl quietly sends the request again. A write must not be.
   const bool repeat = std::exchange(transfer.sent_, true);
   return repeat && transfer.request_.method != "GET" ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 
@@ -13,8 +14,8 @@ namespace davit::http {
 /// One request as a libcurl handle. The loop's thread runs it while the caller's thread waits in `await`.
 class Transfer {
  public:
-  /// `request` and `sink` must outlive it. An empty sink collects the body instead.
-  Transfer(const Request& request, const Transport::Sink& sink);
+  /// The arguments must outlive it. An empty sink collects the body instead.
+  Transfer(const Request& request, const Transport::Sink& sink, const std::atomic<Instant>& sendUntil);
 
   Result<> prepare(const std::string& caFile);
   /// Feeds the sink until the transfer ends, and calls `cancel` if the sink has had enough.
@@ -23,6 +24,7 @@ class Transfer {
   // For the loop's thread.
   [[nodiscard]] CURL* handle() const { return easy_.get(); }
   [[nodiscard]] bool isStream() const { return static_cast<bool>(sink_); }
+  [[nodiscard]] Instant::duration age() const { return Instant::clock::now() - began_; }
   /// The transfer may be destroyed as soon as this returns.
   void finish(CURLcode code);
 
@@ -41,6 +43,8 @@ class Transfer {
 
   const Request& request_;
   const Transport::Sink& sink_;
+  const std::atomic<Instant>& sendUntil_;
+  const Instant began_ = Instant::clock::now();
   std::string server_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
   List headers_{nullptr, curl_slist_free_all};

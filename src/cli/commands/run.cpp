@@ -13,11 +13,6 @@ namespace {
 constexpr engine::Metric kApiRequests{"rest_client_requests_total", "Requests to the API server."};
 constexpr engine::Metric kLeading{"leader_election_master_status", "1 while this replica is the leader."};
 
-void awaitStop(const std::stop_token& stop) {
-  while (SystemClock(stop).sleep(24h)) {
-  }
-}
-
 Result<std::unique_ptr<http::Server>> serveUnlessOff(const std::string& address, http::Server::Handler handler) {
   if (address == "0") return std::unique_ptr<http::Server>();
   return http::Server::start(address, std::move(handler));
@@ -71,9 +66,13 @@ class Operator {
   }
 
  private:
-  static Result<> manage(engine::Manager& manager, const std::stop_token& stop) {
+  Result<> manage(engine::Manager& manager, const std::stop_token& stop) {
     manager.start();
-    awaitStop(stop);
+    const std::jthread pinger([this](const std::stop_token& done) { workspace_.client()->keepAlive(done); });
+    while (SystemClock(stop).sleep(1s)) {
+      // Passes are also slow while they queue at our own rate limits, and more of them would only lengthen that queue.
+      if (workspace_.transport().longestWait() >= engine::Schedule::kPatience) manager.passSlowTurns();
+    }
     manager.stop();
     return {};
   }
@@ -85,7 +84,7 @@ class Operator {
     http::CurlTransport transport(workspace_.caBundle(), {});
     const kube::Client client(transport, workspace_.clock(), workspace_.login());
     engine::LeaderElection election(client, workspace_.clock(), {workspace_.settings().ownNamespace, leaseName_},
-                                    timing_);
+                                    timing_, [this](Instant until) { workspace_.transport().sendUntil(until); });
 
     metrics_.set(kLeading, {{"name", leaseName_}}, 0);
     if (!election.acquire(stop)) return {};

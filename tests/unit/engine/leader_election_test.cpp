@@ -24,6 +24,13 @@ TEST(Lease, WithoutAHolderIsFreeAtOnce) {
                   .isFree(kFirstSight));
 }
 
+TEST(Lease, ThatIsDeletedStillRunsItsCourse) {
+  const Json record = claimedLease(nullptr, "other", 15s, TimePoint());
+  const LeaseSighting sighting = LeaseSighting().seeing(record, kFirstSight).seeing(nullptr, kFirstSight + 1s);
+  EXPECT_FALSE(sighting.isFree(kFirstSight + 14s));
+  EXPECT_TRUE(sighting.isFree(kFirstSight + 15s));
+}
+
 TEST(Lease, CountsANewHolderButNotARenewal) {
   const TimePoint now = test::FakeClock::kStart;
   const Json renewed = claimedLease(claimedLease(nullptr, "a", 15s, now), "a", 15s, now + 2s);

@@ -14,8 +14,26 @@ class ScheduleTest : public testing::Test {
   }
   std::string take() { return schedule.take(now).value_or(Schedule::Turn()).key.name; }
   void finish(const std::string& name, const PassEnd& end) { schedule.finish({"", name}, end, now); }
+  void wakeMany(int count) {
+    for (int i = 0; i < count; ++i) wake(std::to_string(i));
+  }
+  Strings takeAll() {
+    Strings names;
+    for (std::string name = take(); !name.empty(); name = take()) names.push_back(name);
+    return names;
+  }
+  /// Lets turns hang for as long as that makes room for more.
+  Strings takeAllAndHang() {
+    Strings hung;
+    for (Strings names = takeAll(); !names.empty(); names = takeAll()) {
+      hung.insert(hung.end(), names.begin(), names.end());
+      now += Schedule::kPatience;
+      schedule.setAsideSlowTurns(now);
+    }
+    return hung;
+  }
 
-  Schedule schedule{10min};
+  Schedule schedule{10min, 4};
   Instant now{1h};
 };
 
@@ -78,6 +96,52 @@ TEST_F(ScheduleTest, ASettledKeyComesBackWhenItAsksAndAGoneOneNever) {
   EXPECT_EQ(take(), "a");
   finish("a", {Verdict::Gone});
   EXPECT_FALSE(schedule.nextDue());
+}
+
+TEST_F(ScheduleTest, ASlowTurnLeavesItsPlaceOnlyToAKeyThatWaits) {
+  wakeMany(4);
+  EXPECT_EQ(takeAll().size(), 4);
+  now += Schedule::kPatience;
+  EXPECT_EQ(schedule.setAsideSlowTurns(now), 4);
+  wake("healthy");
+  EXPECT_EQ(take(), "");
+  EXPECT_FALSE(schedule.nextDue());
+  EXPECT_EQ(schedule.setAsideSlowTurns(now), 8);
+  EXPECT_EQ(take(), "healthy");
+  EXPECT_EQ(schedule.setAsideSlowTurns(now), 8);
+}
+
+TEST_F(ScheduleTest, SpareTurnsAreLimitedAndGivenBack) {
+  wakeMany(200);
+  const Strings hung = takeAllAndHang();
+  EXPECT_EQ(hung.size(), 4 + Schedule::kSpareTurns);
+  for (const std::string& name : hung) finish(name, {});
+  EXPECT_EQ(takeAll().size(), 4);
+}
+
+TEST_F(ScheduleTest, KeysThatHungBeforeLeaveRoomForOthersHoweverManyTheyAre) {
+  wakeMany(200);
+  for (int i = 0; i < 200; ++i) {
+    const std::string name = take();
+    now += Schedule::kPatience;
+    finish(name, {Verdict::Transient});
+  }
+  now += 1min;
+  EXPECT_EQ(takeAllAndHang().size(), Schedule::kSpareTurns / 2);
+  wake("edited");
+  wake("resynced", {}, Priority::Resync);
+  EXPECT_EQ(takeAll(), (Strings{"edited", "resynced"}));
+}
+
+TEST_F(ScheduleTest, AFleetThatKeepsFailingIsRetriedTenTimesASecondInAll) {
+  wakeMany(1000);
+  int turns = 0;
+  for (const Instant end = now + 1min; now < end; now = schedule.nextDue().value()) {
+    finish(take(), {Verdict::Transient});
+    ++turns;
+  }
+  // Each key's first try and two retries, the burst, and a minute's worth.
+  EXPECT_NEAR(turns, 3 * 1000 + 100 + 600, 20);
 }
 
 }  // namespace

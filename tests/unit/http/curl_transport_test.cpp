@@ -80,6 +80,19 @@ TEST(CurlTransport, AWriteThatFoundNoServerCertainlyDidNotHappen) {
   EXPECT_EQ(refusal.error().fault, Fault::Transient);
 }
 
+TEST(CurlTransport, NothingLeavesAfterTheMomentThatWasSet) {
+  const LoopbackServer server({kAccepted, kAccepted});
+  CurlTransport transport("", {});
+  test::must(transport.send(server.request("POST")));
+  transport.sendUntil(Instant::clock::now());
+  const Result<Response> late = transport.send(server.request("POST"));
+  ASSERT_FALSE(late);
+  EXPECT_EQ(late.error().fault, Fault::Transient);
+  transport.sendUntil(Instant::max());
+  test::must(transport.send(server.request("POST")));
+  EXPECT_EQ(server.served(), 2);
+}
+
 TEST(CurlTransport, AHeaderValueCannotStartAnotherHeader) {
   const LoopbackServer server({});
   Request request = server.request("GET");
