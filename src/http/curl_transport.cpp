@@ -7,6 +7,7 @@
 #include <set>
 #include <thread>
 
+#include "http/system_roots.hpp"
 #include "http/transfer.hpp"
 
 namespace davit::http {
@@ -142,7 +143,7 @@ class CurlTransport::Loop {
 };
 
 CurlTransport::CurlTransport(std::string caFile, std::stop_token abort)
-    : caFile_(std::move(caFile)), abort_(std::move(abort)) {
+    : caFile_(caFile.empty() ? findSystemRoots() : std::move(caFile)), abort_(std::move(abort)) {
   curl_global_init(CURL_GLOBAL_DEFAULT);
   loop_ = std::make_unique<Loop>();
 }

@@ -52,7 +52,10 @@ Result<> Transfer::prepare(const std::string& caFile) {
 
   // Without a CA folder, libcurl parses the bundle once instead of for each connection.
   set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-  if (!caFile.empty()) set(CURLOPT_CAINFO, caFile.c_str());
+  if (!caFile.empty()) {
+    set(CURLOPT_CAINFO, caFile.c_str());
+    set(CURLOPT_PROXY_CAINFO, caFile.c_str());
+  }
   if (request_.route) follow(*request_.route);
   if (request_.route && !request_.route->serverName.empty()) {
     Url named = url;
@@ -155,6 +158,10 @@ Result<Response> Transfer::await(const std::function<void()>& cancel) {
 }
 
 Error Transfer::failure(CURLcode code) const {
+  if (code == CURLE_SSL_CACERT_BADFILE && (!request_.route || request_.route->caBundle.empty())) {
+    return refused("cannot set up TLS with {}: {}; install ca-certificates, or give --ca-bundle a PEM file", server_,
+                   detail_.data());
+  }
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CACERT_BADFILE) {
     return refused("cannot set up TLS with {}: {}", server_, detail_.data());
   }
