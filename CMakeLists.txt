@@ -18,6 +18,8 @@ foreach(folder base http aws ocm gcp kube engine access hypershift controllers c
   endif()
 endforeach()
 
+include(cmake/Install.cmake)
+
 if(DAVIT_TESTS)
   include(cmake/Lint.cmake)
 endif()

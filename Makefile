@@ -1,40 +1,50 @@
 # PRESET=dev rebuilds faster after an edit; see CMakePresets.json.
 PRESET ?= release
 BUILD := build/$(PRESET)
+PREFIX ?= /usr/local
 # End-to-end tests mostly wait, and each worker has a sandbox of its own.
 PYTEST := scripts/tools pytest --numprocesses 3 --dist loadfile
 
-.PHONY: build deps demo test test-faults lint format conformance bench clean
+.PHONY: build install package deps build-deps demo test test-faults lint format conformance bench clean
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target davit --parallel $$(nproc)
 	install -D $(BUILD)/src/cli/davit bin/davit
 
+install: build
+	cmake --install $(BUILD) --strip --prefix "$(PREFIX)"
+
+package: build
+	packaging/all $(BUILD) dist
+
 deps:
 	@scripts/deps
 
-$(BUILD)/build.ninja: CMakePresets.json | deps
+build-deps:
+	@scripts/deps build
+
+$(BUILD)/build.ninja: CMakePresets.json | build-deps
 	cmake --preset $(PRESET)
 
-demo: build
+demo: deps build
 	scripts/tools python -m sandbox.demo
 
-test: build
+test: deps package
 	cmake --build $(BUILD) --parallel $$(nproc)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
-	$(PYTEST) tests/e2e tests/faults
+	$(PYTEST) tests/e2e tests/faults tests/packaging
 
-test-faults: build
+test-faults: deps build
 	FAULTS=all $(PYTEST) --dist load tests/faults
 
-conformance: build
+conformance: deps build
 	$(PYTEST) tests/conformance
 	SANDBOX_CRDS=upstream $(PYTEST) tests/e2e
 
-bench: build
+bench: deps build
 	scripts/tools python -m bench
 
-CPP_FILES = $(shell find src tests -name '*.[ch]pp')
+CPP_FILES = $(shell find src tests packaging -name '*.[ch]pp')
 
 lint: deps
 	@cmake --preset $(PRESET) >/dev/null
@@ -42,7 +52,7 @@ lint: deps
 	scripts/tools ruff check
 	scripts/tools ruff format --check
 	scripts/tools mypy
-	shellcheck .ci/run scripts/*
+	shellcheck .ci/run scripts/* $(filter-out %.cpp,$(wildcard packaging/*))
 	ls $(BUILD)/CMakeFiles/lint_*.dir/Unity/*.cxx | xargs -n 1 -P 2 \
 	  clang-tidy-19 -p $(BUILD) --quiet --config-file .clang-tidy --extra-arg=-fno-caret-diagnostics
 

@@ -6,4 +6,7 @@ target_link_libraries(davit PRIVATE cli)
 if(DAVIT_PRECOMPILE)
   target_precompile_headers(davit REUSE_FROM precompiled_source)
 endif()
-install(TARGETS davit)
+foreach(shell bash zsh)
+  add_custom_command(TARGET davit POST_BUILD COMMAND davit completion ${shell} > completion.${shell}
+                     BYPRODUCTS completion.${shell} VERBATIM)
+endforeach()
