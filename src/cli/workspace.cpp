@@ -7,6 +7,20 @@
 #include "cli/shutdown.hpp"
 
 namespace davit::cli {
+namespace {
+
+/// No fleet can be called this, since it is no label value.
+constexpr std::string_view kClustersOwnFleet = "@cluster";
+
+/// The UID of kube-system, which lasts as long as the cluster and which no other cluster has.
+Result<std::string> fleetOfCluster(const kube::Client* client) {
+  if (client == nullptr) return invalid("there is no kubeconfig; give the fleet by name");
+  const kube::ObjectPtr system = TRY(client->get(kube::kNamespace, {"", "kube-system"}));
+  if (!system) return invalid("the cluster has no namespace kube-system; give the fleet by name");
+  return std::string(system->uid());
+}
+
+}  // namespace
 
 Workspace::Workspace(engine::Mode mode) : settings_{.mode = mode}, clock_(shutdown::abortToken()) {}
 
@@ -54,7 +68,9 @@ Options Workspace::controllerOptions() {
        .help = isOperator ? "Keep only this namespace's objects"
                           : "The namespace of manifests that name none; without -f, the only one to look at",
        .target = &scope_.space},
-      {.names = "--fleet", .help = "The first part of the owner tag on cloud resources", .target = &settings_.fleet},
+      {.names = "--fleet",
+       .help = "The first part of the owner tag on cloud resources; @cluster stands for the UID of kube-system",
+       .target = &settings_.fleet},
       {.names = "--operator-namespace",
        .help = "Where the operator's own Secrets and Lease are; if not given, the pod's namespace, else capa-system",
        .target = &settings_.ownNamespace}};
@@ -105,6 +121,9 @@ Result<> Workspace::open(kube::Client::Observer observer, bool isDryRun) {
   TRY(checkSettings());
   TRY(connect(std::move(observer)));
   settings_.hasCluster = client_.has_value();
+  if (settings_.fleet == kClustersOwnFleet && settings_.mode != engine::Mode::Offline) {
+    settings_.fleet = TRY(fleetOfCluster(client()).during("--fleet @cluster"));
+  }
   services_.emplace(engine::Services{settings_, environment_, clock_, *transport_});
   for (const Family& family : families_) {
     const bool isDefault = !files_.empty() || family.name == "rosa";
@@ -123,6 +142,7 @@ Result<> Workspace::checkSettings() const {
                            {"--watch-filter", scope_.watchFilter},
                            {"--operator-namespace", settings_.ownNamespace}};
   for (const auto& [flag, word] : words) {
+    if (flag == "--fleet" && word == kClustersOwnFleet) continue;
     if (!kube::isLabelValue(word))
       return invalid("{} takes at most 63 letters, digits and inner -_. characters, not \"{}\"", flag, word);
   }

@@ -24,6 +24,12 @@ Claim claimOn(const Owner& owner, const std::optional<std::string>& mark, bool n
 }
 
 std::string explainConflict(const Owner& owner, std::string_view what, const std::optional<std::string>& mark) {
+  // The same object under another fleet's name is more likely a forgotten flag, or a restore, than a stranger.
+  const std::size_t slash = mark ? mark->find('/') : std::string::npos;
+  if (slash != std::string::npos && mark->substr(slash) == owner.id.substr(owner.id.find('/'))) {
+    return fmt::format("{} belongs to {}; if that is this object, set --fleet to {}, or else choose another name", what,
+                       *mark, mark->substr(0, slash));
+  }
   if (mark) return fmt::format("{} belongs to {}; choose another name, or delete that owner first", what, *mark);
   if (owner.adoption == Owner::Adoption::NotAllowed) {
     return fmt::format(
