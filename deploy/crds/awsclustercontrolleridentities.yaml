@@ -29,10 +29,11 @@ spec:
           description: Lends the operator's own AWS credentials to namespaces. It must be named default.
           type: object
           properties:
-            apiVersion: {type: string}
-            kind: {type: string}
+            apiVersion: {type: string, description: The API group and version of this object.}
+            kind: {type: string, description: The kind of this object.}
             metadata: {type: object}
             spec:
+              description: What is asked for.
               type: object
               properties:
                 allowedNamespaces:
@@ -42,19 +43,28 @@ spec:
                   type: object
                   nullable: true
                   properties:
-                    list: {type: array, nullable: true, items: {type: string}}
+                    list: {type: array, nullable: true, items: {type: string}, description: "Namespaces, by name."}
                     selector:
+                      description: Namespaces, by their labels.
                       type: object
                       x-kubernetes-map-type: atomic
                       properties:
-                        matchLabels: {type: object, additionalProperties: {type: string}}
+                        matchLabels:
+                          description: Labels that a namespace must all have.
+                          type: object
+                          additionalProperties: {type: string}
                         matchExpressions:
+                          description: Tests that a namespace must all pass.
                           type: array
                           x-kubernetes-list-type: atomic
                           items:
                             type: object
                             required: [key, operator]
                             properties:
-                              key: {type: string}
-                              operator: {type: string}
-                              values: {type: array, x-kubernetes-list-type: atomic, items: {type: string}}
+                              key: {type: string, description: The label to test.}
+                              operator: {type: string, description: "In, NotIn, Exists or DoesNotExist."}
+                              values:
+                                description: For In and NotIn only.
+                                type: array
+                                x-kubernetes-list-type: atomic
+                                items: {type: string}

@@ -30,16 +30,22 @@ spec:
           description: An IAM role that is assumed on behalf of namespaces.
           type: object
           properties:
-            apiVersion: {type: string}
-            kind: {type: string}
+            apiVersion: {type: string, description: The API group and version of this object.}
+            kind: {type: string, description: The kind of this object.}
             metadata: {type: object}
             spec:
+              description: What is asked for.
               type: object
               required: [roleARN]
               properties:
                 roleARN: {type: string, description: The role to assume.}
                 sessionName: {type: string, description: Names the session in CloudTrail. Generated if empty.}
-                durationSeconds: {type: integer, format: int32, minimum: 900, maximum: 43200}
+                durationSeconds:
+                  description: How long each session lasts, in seconds; 900 if unset.
+                  type: integer
+                  format: int32
+                  minimum: 900
+                  maximum: 43200
                 externalID: {type: string, description: The external ID that the role's trust policy asks for.}
                 inlinePolicy: {type: string, description: A JSON policy that narrows the session.}
                 policyARNs: {type: array, items: {type: string}, description: Managed policies that narrow the session.}
@@ -49,9 +55,10 @@ spec:
                   required: [kind, name]
                   properties:
                     kind:
+                      description: Which of the three kinds of identity it is.
                       type: string
                       enum: [AWSClusterControllerIdentity, AWSClusterRoleIdentity, AWSClusterStaticIdentity]
-                    name: {type: string, minLength: 1}
+                    name: {type: string, minLength: 1, description: The identity's name.}
                 allowedNamespaces:
                   description: >-
                     Who may use this identity. Absent allows none and {} allows all; otherwise a namespace must be in
@@ -59,19 +66,28 @@ spec:
                   type: object
                   nullable: true
                   properties:
-                    list: {type: array, nullable: true, items: {type: string}}
+                    list: {type: array, nullable: true, items: {type: string}, description: "Namespaces, by name."}
                     selector:
+                      description: Namespaces, by their labels.
                       type: object
                       x-kubernetes-map-type: atomic
                       properties:
-                        matchLabels: {type: object, additionalProperties: {type: string}}
+                        matchLabels:
+                          description: Labels that a namespace must all have.
+                          type: object
+                          additionalProperties: {type: string}
                         matchExpressions:
+                          description: Tests that a namespace must all pass.
                           type: array
                           x-kubernetes-list-type: atomic
                           items:
                             type: object
                             required: [key, operator]
                             properties:
-                              key: {type: string}
-                              operator: {type: string}
-                              values: {type: array, x-kubernetes-list-type: atomic, items: {type: string}}
+                              key: {type: string, description: The label to test.}
+                              operator: {type: string, description: "In, NotIn, Exists or DoesNotExist."}
+                              values:
+                                description: For In and NotIn only.
+                                type: array
+                                x-kubernetes-list-type: atomic
+                                items: {type: string}

@@ -34,44 +34,66 @@ spec:
           description: The infrastructure half of a Cluster API Cluster whose control plane is a ROSAControlPlane.
           type: object
           properties:
-            apiVersion: {type: string}
-            kind: {type: string}
+            apiVersion: {type: string, description: The API group and version of this object.}
+            kind: {type: string, description: The kind of this object.}
             metadata: {type: object}
             spec:
+              description: What is asked for.
               type: object
               properties:
                 controlPlaneEndpoint:
                   description: The cluster's API server. The controller fills this in.
                   type: object
                   properties:
-                    host: {type: string, maxLength: 512}
-                    port: {type: integer, format: int32}
+                    host: {type: string, maxLength: 512, description: Its host name.}
+                    port: {type: integer, format: int32, description: Its TCP port.}
             status:
+              description: What the controller last saw.
               type: object
               properties:
-                ready: {type: boolean}
+                ready: {type: boolean, description: The Cluster's control plane exists.}
                 initialization:
                   description: Read by Cluster API under its v1beta2 contract.
                   type: object
-                  properties: {provisioned: {type: boolean}}
+                  properties:
+                    provisioned: {type: boolean, description: The Cluster's control plane has been found.}
                 failureDomains:
+                  description: Part of Cluster API's contract. davit leaves it empty.
                   type: object
                   additionalProperties:
                     type: object
                     properties:
-                      controlPlane: {type: boolean}
-                      attributes: {type: object, additionalProperties: {type: string}}
+                      controlPlane: {type: boolean, description: The domain suits control plane machines.}
+                      attributes:
+                        description: Free-form facts about the domain.
+                        type: object
+                        additionalProperties: {type: string}
                 observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
+                  description: How the object is doing. The message of one that is False has the cause and the cure.
                   type: array
                   items:
                     type: object
                     required: [lastTransitionTime, status, type]
                     properties:
-                      type: {type: string, minLength: 1, maxLength: 256}
-                      status: {type: string}
-                      severity: {type: string, maxLength: 32}
-                      reason: {type: string, minLength: 1, maxLength: 256}
-                      message: {type: string, minLength: 1, maxLength: 10240}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type:
+                        description: What the condition is about, such as Ready.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      status: {type: string, description: "True, False or Unknown."}
+                      severity:
+                        description: "For a False condition: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      message: {type: string, minLength: 1, maxLength: 10240, description: "The cause, for people."}
+                      lastTransitionTime: {type: string, format: date-time, description: When the status last changed.}
+                      observedGeneration:
+                        description: The generation that the condition speaks of.
+                        type: integer
+                        format: int64

@@ -40,10 +40,11 @@ spec:
           description: A ROSA cluster with a hosted control plane.
           type: object
           properties:
-            apiVersion: {type: string}
-            kind: {type: string}
+            apiVersion: {type: string, description: The API group and version of this object.}
+            kind: {type: string, description: The kind of this object.}
             metadata: {type: object}
             spec:
+              description: What is asked for.
               type: object
               required: [region, rosaClusterName, version, versionGate]
               properties:
@@ -51,17 +52,21 @@ spec:
                   description: The cluster's name in OCM.
                   type: string
                   maxLength: 54
-                  pattern: &dnsLabel ^[a-z]([-a-z0-9]*[a-z0-9])?$
-                  x-kubernetes-validations: [&fixed {rule: self == oldSelf, message: cannot be changed after creation}]
+                  pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                  x-kubernetes-validations:
+                    - &fixed {rule: self == oldSelf, message: cannot be changed after creation}
                 domainPrefix:
                   description: Starts the cluster's DNS domain. OCM chooses one if this is empty.
                   type: string
                   maxLength: 15
-                  pattern: *dnsLabel
+                  pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                   x-kubernetes-validations: [*fixed]
-                region: {type: string}
+                region: {type: string, description: "The AWS region, such as us-east-1."}
                 version: {type: string, description: "The OpenShift version, such as 4.19.0. Raising it upgrades."}
-                channelGroup: {type: string, enum: [stable, eus, fast, candidate, nightly]}
+                channelGroup:
+                  description: The stream of releases that versions are taken from.
+                  type: string
+                  enum: [stable, eus, fast, candidate, nightly]
                 channel:
                   description: The upgrade channel, such as stable-4.19. It wins over channelGroup.
                   type: string
@@ -75,43 +80,48 @@ spec:
                   description: While Enabled, the cluster cannot be deleted.
                   type: string
                   enum: [Enabled, Disabled]
-
                 identityRef:
                   description: The AWS identity to act as.
                   type: object
                   required: [kind, name]
                   properties:
                     kind:
+                      description: Which of the three kinds of identity it is.
                       type: string
                       enum: [AWSClusterControllerIdentity, AWSClusterRoleIdentity, AWSClusterStaticIdentity]
-                    name: {type: string, minLength: 1}
+                    name: {type: string, minLength: 1, description: The identity's name.}
                 credentialsSecretRef:
                   description: A Secret in this namespace with OCM credentials.
                   type: object
                   x-kubernetes-map-type: atomic
-                  properties: &reference {name: {type: string, default: ""}}
+                  properties:
+                    name: {type: string, default: "", description: The Secret's name.}
                 billingAccount:
                   description: The AWS account that pays. By default, the one that the cluster is in.
                   type: string
                   x-kubernetes-validations:
                     - *fixed
-                    - {rule: "self.matches('^[0-9]{12}$')", message: must be an AWS account id of 12 digits}
+                    - rule: self.matches('^[0-9]{12}$')
+                      message: must be an AWS account id of 12 digits
                 provisionShardID:
+                  description: The shard of Red Hat's that hosts the control plane. OCM chooses one if this is empty.
                   type: string
                   x-kubernetes-validations: [*fixed]
                 additionalTags:
                   description: AWS tags for everything that the cluster creates.
                   type: object
                   additionalProperties: {type: string}
-
                 rosaRoleConfigRef:
                   description: A ROSARoleConfig in this namespace, in place of the roles, oidcID and external ID.
                   type: object
                   x-kubernetes-map-type: atomic
-                  properties: *reference
-                installerRoleARN: {type: string}
-                supportRoleARN: {type: string}
-                workerRoleARN: {type: string}
+                  properties:
+                    name: {type: string, default: "", description: The ROSARoleConfig's name.}
+                installerRoleARN:
+                  description: The role that Red Hat assumes to install and run the cluster.
+                  type: string
+                supportRoleARN: {type: string, description: The role that Red Hat's support assumes.}
+                workerRoleARN: {type: string, description: The role of the worker nodes.}
                 rolesRef:
                   description: The roles of the cluster's own operators.
                   type: object
@@ -125,14 +135,14 @@ spec:
                     - nodePoolManagementARN
                     - storageARN
                   properties:
-                    controlPlaneOperatorARN: {type: string}
-                    imageRegistryARN: {type: string}
-                    ingressARN: {type: string}
-                    kmsProviderARN: {type: string}
-                    kubeCloudControllerARN: {type: string}
-                    networkARN: {type: string}
-                    nodePoolManagementARN: {type: string}
-                    storageARN: {type: string}
+                    controlPlaneOperatorARN: {type: string, description: The role of the control plane operator.}
+                    imageRegistryARN: {type: string, description: The role of the image registry.}
+                    ingressARN: {type: string, description: The role of the ingress operator.}
+                    kmsProviderARN: {type: string, description: The role that encrypts etcd with the KMS key.}
+                    kubeCloudControllerARN: {type: string, description: The role of the cloud controller manager.}
+                    networkARN: {type: string, description: The role of the cloud network config controller.}
+                    nodePoolManagementARN: {type: string, description: The role that starts and stops nodes.}
+                    storageARN: {type: string, description: The role of the EBS CSI driver.}
                 oidcID:
                   description: The id of an OIDC config in OCM.
                   type: string
@@ -142,47 +152,67 @@ spec:
                   type: string
                   minLength: 2
                   maxLength: 1224
-                  pattern: '^[a-zA-Z0-9=,.@:\/-]+$'
+                  pattern: ^[a-zA-Z0-9=,.@:\/-]+$
                   x-kubernetes-validations: [*fixed]
-
                 rosaNetworkRef:
                   description: A ROSANetwork in this namespace, in place of subnets and availabilityZones.
                   type: object
                   x-kubernetes-map-type: atomic
-                  properties: *reference
-                subnets: &strings {type: array, items: {type: string}}
-                availabilityZones: *strings
+                  properties:
+                    name: {type: string, default: "", description: The ROSANetwork's name.}
+                subnets:
+                  description: "Subnet ids: a private one in each zone and, for a Public cluster, public ones too."
+                  type: array
+                  items: {type: string}
+                availabilityZones:
+                  description: The zones of the default pools, such as us-east-1a.
+                  type: array
+                  items: {type: string}
                 endpointAccess:
                   description: Whether the API server and the default ingress can be reached from the internet.
                   type: string
                   enum: [Public, Private]
                   default: Public
                 network:
+                  description: The cluster's address ranges, which must not overlap. They are fixed at creation.
                   type: object
                   properties:
-                    machineCIDR: {type: string, format: cidr}
-                    podCIDR: {type: string, format: cidr}
-                    serviceCIDR: {type: string, format: cidr}
+                    machineCIDR:
+                      description: The range of the nodes, which is the VPC's. OCM's default is 10.0.0.0/16.
+                      type: string
+                      format: cidr
+                    podCIDR:
+                      description: The range of pods. OCM's default is 10.128.0.0/14.
+                      type: string
+                      format: cidr
+                    serviceCIDR:
+                      description: The range of Services. OCM's default is 172.30.0.0/16.
+                      type: string
+                      format: cidr
                     hostPrefix: {type: integer, default: 23, description: The prefix length of each node's pod range.}
-                    networkType: {type: string, enum: [OVNKubernetes, Other], default: OVNKubernetes}
+                    networkType:
+                      description: With Other, you install a CNI plugin yourself.
+                      type: string
+                      enum: [OVNKubernetes, Other]
+                      default: OVNKubernetes
                 controlPlaneEndpoint:
                   description: The cluster's API server. The controller fills this in.
                   type: object
                   properties:
-                    host: {type: string, maxLength: 512}
-                    port: {type: integer, format: int32}
-
+                    host: {type: string, maxLength: 512, description: Its host name.}
+                    port: {type: integer, format: int32, description: Its TCP port.}
                 defaultMachinePoolSpec:
                   description: The pools that OCM creates with the cluster. Read at creation only.
                   type: object
                   properties:
-                    instanceType: {type: string}
+                    instanceType: {type: string, description: The EC2 instance type of the nodes.}
                     volumeSize: {type: integer, minimum: 75, maximum: 16384, description: The root volume in GiB.}
                     autoscaling:
+                      description: Lets the number of nodes follow the load.
                       type: object
                       properties:
-                        minReplicas: {type: integer, minimum: 0}
-                        maxReplicas: {type: integer, minimum: 1}
+                        minReplicas: {type: integer, minimum: 0, description: The fewest nodes.}
+                        maxReplicas: {type: integer, minimum: 1, description: The most nodes.}
                 ec2MetadataHttpTokens:
                   description: With required, nodes answer IMDSv2 only. Read at creation only.
                   type: string
@@ -191,9 +221,12 @@ spec:
                   description: Lets Karpenter provision nodes.
                   type: object
                   properties:
-                    mode: {type: string, enum: [Enabled, Disabled], default: Disabled}
-                    roleARN: {type: string, maxLength: 2048}
-
+                    mode:
+                      description: Enabled needs roleARN.
+                      type: string
+                      enum: [Enabled, Disabled]
+                      default: Disabled
+                    roleARN: {type: string, maxLength: 2048, description: The role that Karpenter assumes.}
                 etcdEncryptionKMSARN: {type: string, description: The KMS key that encrypts etcd.}
                 fips:
                   description: Use FIPS-validated cryptography. Needs etcdEncryptionKMSARN.
@@ -210,43 +243,67 @@ spec:
                       type: object
                       additionalProperties: {type: string}
                     allowedRegistriesForImport:
+                      description: The registries from which ordinary users may import images.
                       type: array
                       items:
                         type: object
                         properties:
-                          domainName: {type: string}
-                          insecure: {type: boolean, default: false}
+                          domainName:
+                            description: The registry's host, perhaps with a port or wildcards.
+                            type: string
+                          insecure: {type: boolean, default: false, description: It is reached without verified TLS.}
                     registrySources:
+                      description: Where nodes may pull from. A change replaces the nodes of every pool.
                       type: object
                       properties:
-                        allowedRegistries: *strings
-                        blockedRegistries: *strings
-                        insecureRegistries: *strings
-
+                        allowedRegistries:
+                          description: Only these. Not together with blockedRegistries.
+                          type: array
+                          items: {type: string}
+                        blockedRegistries:
+                          description: All but these. Not together with allowedRegistries.
+                          type: array
+                          items: {type: string}
+                        insecureRegistries:
+                          description: These are reached without verified TLS.
+                          type: array
+                          items: {type: string}
                 auditLogRoleARN: {type: string, description: The role that sends audit logs to CloudWatch.}
                 cloudWatchlogForwarder:
                   description: Sends control plane logs to CloudWatch.
                   type: object
                   properties:
-                    applications: *strings
-                    groupLogIDs: *strings
-                    cloudWatchLogGroupName: {type: string}
-                    cloudWatchLogRoleArn: {type: string}
+                    applications:
+                      description: The control plane applications whose logs are sent.
+                      type: array
+                      items: {type: string}
+                    groupLogIDs:
+                      description: OCM's groups of applications whose logs are sent.
+                      type: array
+                      items: {type: string}
+                    cloudWatchLogGroupName: {type: string, description: The log group to write to.}
+                    cloudWatchLogRoleArn: {type: string, description: The role that may write to it.}
                 s3LogForwarder:
                   description: Sends control plane logs to S3.
                   type: object
                   properties:
-                    applications: *strings
-                    groupLogIDs: *strings
-                    s3ConfigBucketName: {type: string}
-                    s3ConfigBucketPrefix: {type: string}
-
+                    applications:
+                      description: The control plane applications whose logs are sent.
+                      type: array
+                      items: {type: string}
+                    groupLogIDs:
+                      description: OCM's groups of applications whose logs are sent.
+                      type: array
+                      items: {type: string}
+                    s3ConfigBucketName: {type: string, description: The bucket to write to.}
+                    s3ConfigBucketPrefix: {type: string, description: Starts the key of each object.}
                 enableExternalAuthProviders:
                   description: Log users in through an OIDC provider instead of the built-in OAuth server.
                   type: boolean
                   default: false
                   x-kubernetes-validations: [*fixed]
                 externalAuthProviders:
+                  description: The OIDC provider that users log in with. Needs enableExternalAuthProviders.
                   type: array
                   maxItems: 1
                   x-kubernetes-list-type: map
@@ -255,19 +312,28 @@ spec:
                     type: object
                     required: [issuer, name]
                     properties:
-                      name: &text {type: string, minLength: 1}
+                      name: {type: string, minLength: 1, description: The provider's name in OCM.}
                       issuer:
+                        description: Whose tokens are accepted.
                         type: object
                         required: [audiences, issuerURL]
                         properties:
-                          issuerURL: {type: string, pattern: '^https:\/\/[^\s]'}
-                          audiences: {type: array, minItems: 1, maxItems: 10, x-kubernetes-list-type: set, items: *text}
+                          issuerURL: {type: string, pattern: '^https:\/\/[^\s]', description: The issuer's https URL.}
+                          audiences:
+                            description: A token must be meant for one of these.
+                            type: array
+                            minItems: 1
+                            maxItems: 10
+                            x-kubernetes-list-type: set
+                            items: {type: string, minLength: 1}
                           issuerCertificateAuthority:
                             description: A ConfigMap in this namespace with the key ca-bundle.crt.
                             type: object
                             required: [name]
-                            properties: {name: {type: string}}
+                            properties:
+                              name: {type: string, description: The ConfigMap's name.}
                       oidcClients:
+                        description: How the cluster's own components, such as the console, ask for tokens.
                         type: array
                         maxItems: 20
                         x-kubernetes-list-type: map
@@ -276,75 +342,133 @@ spec:
                           type: object
                           required: [clientID, clientSecret, componentName, componentNamespace]
                           properties:
-                            componentName: {type: string, minLength: 1, maxLength: 256}
-                            componentNamespace: {type: string, minLength: 1, maxLength: 63}
-                            clientID: *text
+                            componentName:
+                              description: The component, such as console.
+                              type: string
+                              minLength: 1
+                              maxLength: 256
+                            componentNamespace:
+                              description: Its namespace, such as openshift-console.
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                            clientID: {type: string, minLength: 1, description: Its client id at the provider.}
                             clientSecret:
                               description: A Secret in this namespace with the key clientSecret.
                               type: object
                               required: [name]
-                              properties: {name: {type: string}}
-                            extraScopes: {type: array, x-kubernetes-list-type: set, items: {type: string}}
+                              properties:
+                                name: {type: string, description: The Secret's name.}
+                            extraScopes:
+                              description: Further scopes to ask for.
+                              type: array
+                              x-kubernetes-list-type: set
+                              items: {type: string}
                       claimMappings:
+                        description: How a token's claims become a user.
                         type: object
                         properties:
                           username:
+                            description: Where the user's name comes from.
                             type: object
                             required: [claim]
                             properties:
-                              claim: {type: string}
-                              prefix: *text
-                              prefixPolicy: {type: string, enum: ["", NoPrefix, Prefix]}
+                              claim: {type: string, description: "The claim that holds it, such as email."}
+                              prefix:
+                                description: Put before the name. Only with prefixPolicy Prefix.
+                                type: string
+                                minLength: 1
+                              prefixPolicy:
+                                description: >-
+                                  Prefix uses prefix, and NoPrefix none. Empty puts the issuer's URL before any claim
+                                  but email.
+                                type: string
+                                enum: ["", NoPrefix, Prefix]
                             x-kubernetes-validations:
                               - rule: "self.prefixPolicy == 'Prefix' ? has(self.prefix) : !has(self.prefix)"
                                 message: give a prefix exactly when prefixPolicy is Prefix
                           groups:
+                            description: Where the user's groups come from.
                             type: object
                             required: [claim]
                             properties:
-                              claim: {type: string}
-                              prefix: {type: string}
+                              claim: {type: string, description: The claim that lists them.}
+                              prefix: {type: string, description: Put before each group's name.}
                       claimValidationRules:
+                        description: Further tests that a token must pass.
                         type: array
                         x-kubernetes-list-type: atomic
                         items:
                           type: object
                           required: [requiredClaim, type]
                           properties:
-                            type: {type: string, enum: [RequiredClaim], default: RequiredClaim}
+                            type:
+                              description: The sort of test.
+                              type: string
+                              enum: [RequiredClaim]
+                              default: RequiredClaim
                             requiredClaim:
+                              description: A claim that must have one value.
                               type: object
                               required: [claim, requiredValue]
-                              properties: {claim: *text, requiredValue: *text}
+                              properties:
+                                claim: {type: string, minLength: 1, description: The claim's name.}
+                                requiredValue: {type: string, minLength: 1, description: The value that it must have.}
             status:
+              description: What the controller last saw.
               type: object
               required: [ready]
               properties:
                 id: {type: string, description: The cluster's id in OCM.}
-                ready: {type: boolean, default: false}
+                ready: {type: boolean, default: false, description: The cluster is installed.}
                 initialized: {type: boolean, description: The cluster can be logged in to.}
                 initialization:
                   description: Read by Cluster API under its v1beta2 contract.
                   type: object
-                  properties: {controlPlaneInitialized: {type: boolean}}
-                externalManagedControlPlane: {type: boolean, default: true}
+                  properties:
+                    controlPlaneInitialized: {type: boolean, description: The cluster can be logged in to.}
+                externalManagedControlPlane:
+                  description: Tells Cluster API that the control plane has no Machines.
+                  type: boolean
+                  default: true
                 version: {type: string, description: The OpenShift version that is running.}
-                availableUpgrades: *strings
-                availableChannels: *strings
-                consoleURL: {type: string}
-                oidcEndpointURL: {type: string}
+                availableUpgrades:
+                  description: The versions that spec.version may be raised to.
+                  type: array
+                  items: {type: string}
+                availableChannels:
+                  description: The channels that spec.channel may be changed to.
+                  type: array
+                  items: {type: string}
+                consoleURL: {type: string, description: The cluster's web console.}
+                oidcEndpointURL: {type: string, description: The issuer of the cluster's service account tokens.}
                 failureMessage: {type: string, description: Why OCM could not install the cluster.}
                 observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
+                  description: How the object is doing. The message of one that is False has the cause and the cure.
                   type: array
                   items:
                     type: object
                     required: [lastTransitionTime, status, type]
                     properties:
-                      type: {type: string, minLength: 1, maxLength: 256}
-                      status: {type: string}
-                      severity: {type: string, maxLength: 32}
-                      reason: {type: string, minLength: 1, maxLength: 256}
-                      message: {type: string, minLength: 1, maxLength: 10240}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type:
+                        description: What the condition is about, such as Ready.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      status: {type: string, description: "True, False or Unknown."}
+                      severity:
+                        description: "For a False condition: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      message: {type: string, minLength: 1, maxLength: 10240, description: "The cause, for people."}
+                      lastTransitionTime: {type: string, format: date-time, description: When the status last changed.}
+                      observedGeneration:
+                        description: The generation that the condition speaks of.
+                        type: integer
+                        format: int64

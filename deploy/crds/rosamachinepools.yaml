@@ -36,10 +36,11 @@ spec:
           description: A pool of worker nodes in a ROSA cluster.
           type: object
           properties:
-            apiVersion: {type: string}
-            kind: {type: string}
+            apiVersion: {type: string, description: The API group and version of this object.}
+            kind: {type: string, description: The kind of this object.}
             metadata: {type: object}
             spec:
+              description: What is asked for.
               type: object
               required: [instanceType, nodePoolName]
               properties:
@@ -48,10 +49,14 @@ spec:
                   type: string
                   maxLength: 15
                   pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
-                  x-kubernetes-validations: [&fixed {rule: self == oldSelf, message: cannot be changed after creation}]
+                  x-kubernetes-validations:
+                    - &fixed {rule: self == oldSelf, message: cannot be changed after creation}
                 instanceType: {type: string, description: The EC2 instance type of the nodes.}
                 version: {type: string, description: The nodes' OpenShift version. Raising it upgrades them.}
-                imageType: {type: string, enum: [Windows, Default]}
+                imageType:
+                  description: The nodes' operating system image. A change replaces every node.
+                  type: string
+                  enum: [Windows, Default]
                 volumeSize:
                   description: The size of each node's root volume, in GiB.
                   type: integer
@@ -59,33 +64,51 @@ spec:
                   maximum: 16384
                   x-kubernetes-validations: [*fixed]
                 subnet:
+                  description: >-
+                    The id of the nodes' private subnet. In a cluster of several zones, give this or availabilityZone.
                   type: string
                   x-kubernetes-validations: [*fixed]
-                availabilityZone: {type: string}
-                capacityReservationID: {type: string}
-                additionalSecurityGroups: {type: array, items: {type: string}}
+                availabilityZone:
+                  description: Stands for the subnet that the cluster's other pools have in this zone.
+                  type: string
+                capacityReservationID:
+                  description: The EC2 capacity reservation to start nodes in. A change replaces every node.
+                  type: string
+                additionalSecurityGroups:
+                  description: The ids of further security groups for the nodes. They are fixed at creation.
+                  type: array
+                  items: {type: string}
                 additionalTags: {type: object, additionalProperties: {type: string}, description: AWS tags.}
                 labels: {type: object, additionalProperties: {type: string}, description: Labels of the nodes.}
                 taints:
+                  description: Taints of the nodes.
                   type: array
                   items:
                     type: object
                     required: [effect, key]
                     properties:
-                      key: {type: string}
-                      value: {type: string, pattern: "^(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?$"}
-                      effect: {type: string, enum: [NoSchedule, PreferNoSchedule, NoExecute]}
+                      key: {type: string, description: "The taint's key, which has the form of a label's."}
+                      value:
+                        description: The taint's value.
+                        type: string
+                        pattern: ^(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?$
+                      effect:
+                        description: What happens to pods that do not tolerate it.
+                        type: string
+                        enum: [NoSchedule, PreferNoSchedule, NoExecute]
                 tuningConfigs: {type: array, items: {type: string}, description: Tuning configs that exist in OCM.}
                 autoRepair: {type: boolean, default: true, description: Replace nodes that turn unhealthy.}
                 autoscaling:
+                  description: Lets the number of nodes follow the load.
                   type: object
                   properties:
-                    minReplicas: {type: integer, minimum: 0}
-                    maxReplicas: {type: integer, minimum: 1}
+                    minReplicas: {type: integer, minimum: 0, description: The fewest nodes.}
+                    maxReplicas: {type: integer, minimum: 1, description: The most nodes.}
                 nodeDrainGracePeriod:
                   description: How long disruption budgets may hold up a drain, such as 1h30m.
                   type: string
                 updateConfig:
+                  description: How nodes are replaced.
                   type: object
                   properties:
                     rollingUpdate:
@@ -93,43 +116,65 @@ spec:
                       type: object
                       properties:
                         maxSurge:
+                          description: How many nodes may be added beyond the pool's size.
                           x-kubernetes-int-or-string: true
                           anyOf: [{type: integer}, {type: string}]
-                          pattern: &countOrPercent ^((100|[0-9]{1,2})%|[0-9]+)$
+                          pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                           default: 1
                         maxUnavailable:
+                          description: How many nodes may be missing from it.
                           x-kubernetes-int-or-string: true
                           anyOf: [{type: integer}, {type: string}]
-                          pattern: *countOrPercent
+                          pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                           default: 0
                 providerIDList:
                   description: The pool's instances. The controller fills this in.
                   type: array
                   items: {type: string}
             status:
+              description: What the controller last saw.
               type: object
               required: [ready]
               properties:
-                id: {type: string}
-                ready: {type: boolean, default: false}
-                replicas: {type: integer, format: int32}
-                availableUpgrades: {type: array, items: {type: string}}
-                failureMessage: {type: string}
+                id: {type: string, description: The pool's id in OCM.}
+                ready: {type: boolean, default: false, description: The pool has the nodes that it asks for.}
+                replicas: {type: integer, format: int32, description: How many nodes it has.}
+                availableUpgrades:
+                  description: The versions that spec.version may be raised to.
+                  type: array
+                  items: {type: string}
+                failureMessage: {type: string, description: Why spec.version cannot be reached.}
                 initialization:
                   description: Read by Cluster API under its v1beta2 contract.
                   type: object
-                  properties: {provisioned: {type: boolean}}
+                  properties:
+                    provisioned: {type: boolean, description: The pool has been ready at least once.}
                 observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
+                  description: How the object is doing. The message of one that is False has the cause and the cure.
                   type: array
                   items:
                     type: object
                     required: [lastTransitionTime, status, type]
                     properties:
-                      type: {type: string, minLength: 1, maxLength: 256}
-                      status: {type: string}
-                      severity: {type: string, maxLength: 32}
-                      reason: {type: string, minLength: 1, maxLength: 256}
-                      message: {type: string, minLength: 1, maxLength: 10240}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type:
+                        description: What the condition is about, such as Ready.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      status: {type: string, description: "True, False or Unknown."}
+                      severity:
+                        description: "For a False condition: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      message: {type: string, minLength: 1, maxLength: 10240, description: "The cause, for people."}
+                      lastTransitionTime: {type: string, format: date-time, description: When the status last changed.}
+                      observedGeneration:
+                        description: The generation that the condition speaks of.
+                        type: integer
+                        format: int64

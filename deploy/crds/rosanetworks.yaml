@@ -41,17 +41,21 @@ spec:
           description: A VPC for ROSA clusters, made by one CloudFormation stack.
           type: object
           properties:
-            apiVersion: {type: string}
-            kind: {type: string}
+            apiVersion: {type: string, description: The API group and version of this object.}
+            kind: {type: string, description: The kind of this object.}
             metadata: {type: object}
             spec:
+              description: What is asked for.
               type: object
               required: [cidrBlock, region, stackName]
               properties:
                 stackName:
+                  description: The name of the CloudFormation stack.
                   type: string
-                  x-kubernetes-validations: [&fixed {rule: self == oldSelf, message: cannot be changed after creation}]
+                  x-kubernetes-validations:
+                    - &fixed {rule: self == oldSelf, message: cannot be changed after creation}
                 region:
+                  description: The AWS region, such as us-east-1.
                   type: string
                   x-kubernetes-validations: [*fixed]
                 cidrBlock: {type: string, format: cidr, description: The address range of the VPC.}
@@ -61,20 +65,26 @@ spec:
                   minimum: 1
                   x-kubernetes-validations: [*fixed]
                 availabilityZones:
+                  description: The zones to span. Give this or availabilityZoneCount.
                   type: array
                   items: {type: string}
                   x-kubernetes-validations: [*fixed]
-                stackTags: {type: object, additionalProperties: {type: string}}
+                stackTags:
+                  description: AWS tags for the stack and its resources.
+                  type: object
+                  additionalProperties: {type: string}
                 identityRef:
                   description: The AWS identity to act as.
                   type: object
                   required: [kind, name]
                   properties:
                     kind:
+                      description: Which of the three kinds of identity it is.
                       type: string
                       enum: [AWSClusterControllerIdentity, AWSClusterRoleIdentity, AWSClusterStaticIdentity]
-                    name: {type: string, minLength: 1}
+                    name: {type: string, minLength: 1, description: The identity's name.}
             status:
+              description: What the controller last saw.
               type: object
               properties:
                 subnets:
@@ -84,9 +94,11 @@ spec:
                     type: object
                     required: [availabilityZone, privateSubnet, publicSubnet]
                     properties:
-                      availabilityZone: {type: string}
-                      privateSubnet: {type: string}
-                      publicSubnet: {type: string}
+                      availabilityZone: {type: string, description: The zone of the pair.}
+                      privateSubnet: {type: string, description: The id of the subnet for nodes.}
+                      publicSubnet:
+                        description: The id of the subnet for the NAT gateway and load balancers.
+                        type: string
                 resources:
                   description: The stack's resources, as CloudFormation reports them.
                   type: array
@@ -94,22 +106,37 @@ spec:
                     type: object
                     required: [logicalId, physicalId, reason, resource, status]
                     properties:
-                      resource: {type: string}
-                      logicalId: {type: string}
-                      physicalId: {type: string}
-                      status: {type: string}
-                      reason: {type: string}
+                      resource: {type: string, description: "Its type, such as AWS::EC2::VPC."}
+                      logicalId: {type: string, description: Its name in the template.}
+                      physicalId: {type: string, description: Its id in AWS.}
+                      status: {type: string, description: "Its state, such as CREATE_COMPLETE."}
+                      reason: {type: string, description: Why it is in that state.}
                 observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
+                  description: How the object is doing. The message of one that is False has the cause and the cure.
                   type: array
                   items:
                     type: object
                     required: [lastTransitionTime, status, type]
                     properties:
-                      type: {type: string, minLength: 1, maxLength: 256}
-                      status: {type: string}
-                      severity: {type: string, maxLength: 32}
-                      reason: {type: string, minLength: 1, maxLength: 256}
-                      message: {type: string, minLength: 1, maxLength: 10240}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type:
+                        description: What the condition is about, such as Ready.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      status: {type: string, description: "True, False or Unknown."}
+                      severity:
+                        description: "For a False condition: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      message: {type: string, minLength: 1, maxLength: 10240, description: "The cause, for people."}
+                      lastTransitionTime: {type: string, format: date-time, description: When the status last changed.}
+                      observedGeneration:
+                        description: The generation that the condition speaks of.
+                        type: integer
+                        format: int64

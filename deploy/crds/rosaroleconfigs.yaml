@@ -40,10 +40,11 @@ spec:
           description: The IAM roles, OIDC config and OIDC provider that a ROSA cluster needs.
           type: object
           properties:
-            apiVersion: {type: string}
-            kind: {type: string}
+            apiVersion: {type: string, description: The API group and version of this object.}
+            kind: {type: string, description: The kind of this object.}
             metadata: {type: object}
             spec:
+              description: What is asked for.
               type: object
               required: [accountRoleConfig, oidcProviderType, operatorRoleConfig]
               properties:
@@ -52,7 +53,7 @@ spec:
                   type: object
                   required: [prefix, version]
                   properties:
-                    prefix: &prefix
+                    prefix:
                       description: Starts the name of each role in this group.
                       type: string
                       maxLength: 4
@@ -64,7 +65,7 @@ spec:
                       type: string
                       x-kubernetes-validations: [*fixed]
                     path: {type: string, description: The IAM path of all roles; / if empty.}
-                    permissionsBoundaryARN: &boundary
+                    permissionsBoundaryARN:
                       description: The permissions boundary of each role in this group.
                       type: string
                     trustPolicyExternalID:
@@ -72,18 +73,18 @@ spec:
                       type: string
                       minLength: 2
                       maxLength: 1224
-                      pattern: '^[a-zA-Z0-9=,.@:\/-]+$'
+                      pattern: ^[a-zA-Z0-9=,.@:\/-]+$
                       x-kubernetes-validations: [*fixed]
-                    sharedVPCConfig: &sharedVPC
+                    sharedVPCConfig:
                       description: Roles in the account that owns a shared VPC. Give both or neither.
                       type: object
                       properties:
-                        routeRoleARN: {type: string}
-                        vpcEndpointRoleArn: {type: string}
+                        routeRoleARN: {type: string, description: The role that manages the Route 53 zones.}
+                        vpcEndpointRoleArn: {type: string, description: The role that manages VPC endpoints.}
                   x-kubernetes-validations:
                     - rule: >-
-                        (has(self.path) && self.path != '' ? self.path : '/') ==
-                        (has(oldSelf.path) && oldSelf.path != '' ? oldSelf.path : '/')
+                        (has(self.path) && self.path != '' ? self.path : '/') == (has(oldSelf.path) && oldSelf.path !=
+                        '' ? oldSelf.path : '/')
                       fieldPath: .path
                       message: cannot be changed after creation, because IAM cannot move a role
                     - rule: has(self.trustPolicyExternalID) == has(oldSelf.trustPolicyExternalID)
@@ -94,13 +95,25 @@ spec:
                   type: object
                   required: [prefix]
                   properties:
-                    prefix: *prefix
+                    prefix:
+                      description: Starts the name of each role in this group.
+                      type: string
+                      maxLength: 4
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      x-kubernetes-validations: [*fixed]
                     oidcID:
                       description: An OIDC config that is already in OCM. Only with oidcProviderType Unmanaged.
                       type: string
                       x-kubernetes-validations: [*fixed]
-                    permissionsBoundaryARN: *boundary
-                    sharedVPCConfig: *sharedVPC
+                    permissionsBoundaryARN:
+                      description: The permissions boundary of each role in this group.
+                      type: string
+                    sharedVPCConfig:
+                      description: Roles in the account that owns a shared VPC. Give both or neither.
+                      type: object
+                      properties:
+                        routeRoleARN: {type: string, description: The role that manages the Route 53 zones.}
+                        vpcEndpointRoleArn: {type: string, description: The role that manages VPC endpoints.}
                   x-kubernetes-validations:
                     - rule: has(self.oidcID) == has(oldSelf.oidcID)
                       fieldPath: .oidcID
@@ -117,26 +130,33 @@ spec:
                   required: [kind, name]
                   properties:
                     kind:
+                      description: Which of the three kinds of identity it is.
                       type: string
                       enum: [AWSClusterControllerIdentity, AWSClusterRoleIdentity, AWSClusterStaticIdentity]
-                    name: {type: string, minLength: 1}
+                    name: {type: string, minLength: 1, description: The identity's name.}
                 credentialsSecretRef:
                   description: A Secret in this namespace with OCM credentials.
                   type: object
                   x-kubernetes-map-type: atomic
-                  properties: {name: {type: string, default: ""}}
+                  properties:
+                    name: {type: string, default: "", description: The Secret's name.}
             status:
+              description: What the controller last saw.
               type: object
               properties:
                 oidcID: {type: string, description: The id of the OIDC config in OCM.}
-                oidcProviderARN: {type: string}
+                oidcProviderARN: {type: string, description: The IAM provider of that config's issuer.}
                 accountRolesRef:
+                  description: The ARNs of the account roles.
                   type: object
                   properties:
-                    installerRoleARN: {type: string}
-                    supportRoleARN: {type: string}
-                    workerRoleARN: {type: string}
+                    installerRoleARN:
+                      description: The role that Red Hat assumes to install and run the cluster.
+                      type: string
+                    supportRoleARN: {type: string, description: The role that Red Hat's support assumes.}
+                    workerRoleARN: {type: string, description: The role of the worker nodes.}
                 operatorRolesRef:
+                  description: The ARNs of the roles of the cluster's own operators.
                   type: object
                   required:
                     - controlPlaneOperatorARN
@@ -148,25 +168,40 @@ spec:
                     - nodePoolManagementARN
                     - storageARN
                   properties:
-                    controlPlaneOperatorARN: {type: string}
-                    imageRegistryARN: {type: string}
-                    ingressARN: {type: string}
-                    kmsProviderARN: {type: string}
-                    kubeCloudControllerARN: {type: string}
-                    networkARN: {type: string}
-                    nodePoolManagementARN: {type: string}
-                    storageARN: {type: string}
+                    controlPlaneOperatorARN: {type: string, description: The role of the control plane operator.}
+                    imageRegistryARN: {type: string, description: The role of the image registry.}
+                    ingressARN: {type: string, description: The role of the ingress operator.}
+                    kmsProviderARN: {type: string, description: The role that encrypts etcd with the KMS key.}
+                    kubeCloudControllerARN: {type: string, description: The role of the cloud controller manager.}
+                    networkARN: {type: string, description: The role of the cloud network config controller.}
+                    nodePoolManagementARN: {type: string, description: The role that starts and stops nodes.}
+                    storageARN: {type: string, description: The role of the EBS CSI driver.}
                 observedGeneration: {type: integer, format: int64, description: The generation last acted on.}
                 conditions:
+                  description: How the object is doing. The message of one that is False has the cause and the cure.
                   type: array
                   items:
                     type: object
                     required: [lastTransitionTime, status, type]
                     properties:
-                      type: {type: string, minLength: 1, maxLength: 256}
-                      status: {type: string}
-                      severity: {type: string, maxLength: 32}
-                      reason: {type: string, minLength: 1, maxLength: 256}
-                      message: {type: string, minLength: 1, maxLength: 10240}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                      type:
+                        description: What the condition is about, such as Ready.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      status: {type: string, description: "True, False or Unknown."}
+                      severity:
+                        description: "For a False condition: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
+                      reason:
+                        description: The cause, as one word for programs.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      message: {type: string, minLength: 1, maxLength: 10240, description: "The cause, for people."}
+                      lastTransitionTime: {type: string, format: date-time, description: When the status last changed.}
+                      observedGeneration:
+                        description: The generation that the condition speaks of.
+                        type: integer
+                        format: int64
