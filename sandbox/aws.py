@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from functools import cache, cached_property
 from typing import Any
 
+from sandbox import iam_context
 from sandbox.traffic import Call, Traffic
 from sandbox.web import Request, Response, Server
 
@@ -60,6 +61,13 @@ class Aws:
             )
             self._clients[service, account, region] = client
         return self._clients[service, account, region]
+
+    def client_as(self, service: str, key_id: str, secret_key: str) -> Any:
+        """A boto3 client that goes through the front layer, as davit does."""
+        from botocore.config import Config
+
+        keys = {"aws_access_key_id": key_id, "aws_secret_access_key": secret_key}
+        return self._session.client(service, REGION, endpoint_url=self.url, config=Config(proxies={}), **keys)
 
     def warm_up(self) -> None:
         """Loads moto now, so that davit's first request does not wait for it."""
@@ -128,6 +136,9 @@ def _service_of(request: Request) -> str:
 @cache
 def _moto_app(service: str) -> Any:
     _load_managed_policies()
+    iam_context.install()
+    if service == "iam":
+        _let_providers_change_clients()
     if service == "cloudformation":
         _let_stacks_delete_route_tables()
     from moto.moto_server.werkzeug_app import create_backend_app
@@ -146,6 +157,21 @@ def _load_managed_policies() -> None:
     wanted = re.compile(r"ROSA|IAM|AdministratorAccess$|PowerUserAccess|ReadOnlyAccess|Amazon(S3|EC2)(Full|ReadOnly)")
     policies = json.loads(models.aws_managed_policies_data)
     models.aws_managed_policies_data = json.dumps({name: policies[name] for name in filter(wanted.match, policies)})
+
+
+def _let_providers_change_clients() -> None:
+    """moto lacks these two actions. In AWS each may be repeated."""
+    from moto.core.responses import EmptyResult
+    from moto.iam.responses import IamResponse
+
+    def change(call: Any, adds: bool) -> Any:
+        provider = call.backend.get_open_id_connect_provider(call._get_param("OpenIDConnectProviderArn"))
+        client = call._get_param("ClientID")
+        provider.client_id_list = [each for each in provider.client_id_list if each != client] + [client] * adds
+        return EmptyResult()
+
+    IamResponse.add_client_id_to_open_id_connect_provider = lambda call: change(call, adds=True)
+    IamResponse.remove_client_id_from_open_id_connect_provider = lambda call: change(call, adds=False)
 
 
 def _let_stacks_delete_route_tables() -> None:
