@@ -43,10 +43,10 @@ def install(kube: Kube, crds: list[Json]) -> None:
     """Returns once each kind can be used."""
     kube.apply_all(crds)
     for crd in crds:
-        _wait_until_served(kube, crd)
+        wait_until_served(kube, crd)
 
 
-def _wait_until_served(kube: Kube, crd: Json) -> None:
+def wait_until_served(kube: Kube, crd: Json) -> None:
     name, kind = crd["metadata"]["name"], crd["spec"]["names"]["kind"]
     eventually(lambda: condition(kube.get("CustomResourceDefinition", name), "Established")["status"] == "True", name)
     eventually(lambda: kube.api.resource(kind, resource_of(crd).api_version), f"{name} to be discovered")

@@ -133,7 +133,8 @@ class Kubernetes:
         return self._write(f"{user}.kubeconfig", json.dumps(config))
 
     def service_account_token(self, namespace: str, name: str) -> str:
-        request = {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": {}}
+        lifetime = {"expirationSeconds": 7 * 24 * 3600}
+        request = {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": lifetime}
         path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{name}/token"
         return str(self.api.request("POST", path, request)["status"]["token"])
 
@@ -170,6 +171,7 @@ class Kubernetes:
             "service-account-key-file": signing_key,
             "service-account-signing-key-file": signing_key,
             "disable-admission-plugins": "ServiceAccount",  # It needs the controller manager, which may not run.
+            "enable-admission-plugins": "OwnerReferencesPermissionEnforcement",  # As on OpenShift.
             "audit-policy-file": self._write("audit-policy.json", json.dumps(AUDIT_POLICY)),
             "audit-log-path": self._write("audit.log", ""),
         }

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn, Protocol, Self
 
 from sandbox import ROOT, SandboxError
+from sandbox.accounts import Accounts
 from sandbox.aws import Aws
 from sandbox.control import control
 from sandbox.gcp import Gcp
@@ -72,6 +73,10 @@ class Sandbox:
         """Started on first use, and ready."""
         self._launched_kubernetes.wait_until_ready()
         return self._launched_kubernetes
+
+    @cached_property
+    def accounts(self) -> Accounts:
+        return Accounts(self.kubernetes)
 
     def relay(self, prefix: str = "") -> Relay:
         """A way to the API server that passes the front layer. Use it in a `with` block."""

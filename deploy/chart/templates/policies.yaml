@@ -1,0 +1,133 @@
+{{/* What a CRD's schema cannot say. `davit validate` refuses every new object that these do. */}}
+{{- $isServed := semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}
+{{- if and .Values.admissionPolicies.install (has "rosa" .Values.controllers) $isServed }}
+{{ include "davit.policy" (dict "root" . "name" "control-planes" "group" "controlplane" "plurals" "rosacontrolplanes") }}
+    - name: tags
+      expression: variables.spec.?additionalTags.orValue({})
+    - name: kmsKey
+      expression: variables.spec.?etcdEncryptionKMSARN.orValue('')
+    - name: registries
+      expression: variables.spec.?clusterRegistryConfig.?registrySources.orValue({})
+    - name: channels
+      expression: dyn(object).?status.?availableChannels.orValue([])
+    - name: missingRoles
+      expression: >-
+        ['oidcID', 'installerRoleARN', 'supportRoleARN', 'workerRoleARN']
+          .filter(field, variables.spec[?field].orValue('') == '') +
+        ['controlPlaneOperatorARN', 'imageRegistryARN', 'ingressARN', 'kmsProviderARN', 'kubeCloudControllerARN',
+         'networkARN', 'nodePoolManagementARN', 'storageARN']
+          .filter(field, variables.spec.?rolesRef[?field].orValue('') == '').map(field, 'rolesRef.' + field)
+  validations:
+    - expression: variables.spec.?version.orValue('').matches({{ include "davit.semver" . }})
+      message: 'spec.version: must be a full version with no leading v, such as "4.19.0"'
+    - expression: >-
+        variables.kmsKey == '' || variables.kmsKey.matches(
+          r'^arn:aws[\w-]*:kms:[\w-]+:\d{12}:key/(mrk-[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$')
+      message: "spec.etcdEncryptionKMSARN: must be the ARN of a KMS key: arn:aws:kms:<region>:<account>:key/<id>"
+    - expression: variables.spec.?fips.orValue('') != 'Enabled' || variables.kmsKey != ''
+      message: "spec.fips: needs etcdEncryptionKMSARN"
+    - expression: >-
+        !has(variables.spec.rosaRoleConfigRef) ||
+        (size(variables.missingRoles) == 12 && !has(variables.spec.trustPolicyExternalID))
+      message: "spec.rosaRoleConfigRef: supplies the roles, oidcID and trustPolicyExternalID; remove it, or all of those"
+    - expression: has(variables.spec.rosaRoleConfigRef) || size(variables.missingRoles) == 0
+      messageExpression: >-
+        'spec.' + variables.missingRoles[0] + ': is required, unless rosaRoleConfigRef supplies the roles'
+    {{- range list "subnets" "availabilityZones" }}
+    - expression: has(variables.spec.rosaNetworkRef) == (size(variables.spec.?{{ . }}.orValue([])) == 0)
+      message: "spec.{{ . }}: give either this or rosaNetworkRef"
+    {{- end }}
+    - expression: >-
+        size(variables.spec.?externalAuthProviders.orValue([])) == 0 ||
+        variables.spec.?enableExternalAuthProviders.orValue(false) == true
+      message: "spec.externalAuthProviders: needs enableExternalAuthProviders: true"
+    - expression: >-
+        size(variables.registries.?allowedRegistries.orValue([])) == 0 ||
+        size(variables.registries.?blockedRegistries.orValue([])) == 0
+      message: >-
+        spec.clusterRegistryConfig.registrySources: allowedRegistries and blockedRegistries exclude each other; keep one
+    # Only an edit is judged, since OCM may stop offering the channel that a cluster is on.
+    - expression: >-
+        oldObject == null || !has(variables.spec.channel) || object.?spec.?channel == oldObject.?spec.?channel ||
+        size(variables.channels) == 0 || variables.spec.channel in variables.channels
+      messageExpression: "'spec.channel: must be one of status.availableChannels: ' + variables.channels.join(', ')"
+    {{- include "davit.tagValidations" . | nindent 4 }}
+---
+{{ include "davit.policy" (dict "root" . "name" "machine-pools" "plurals" "rosamachinepools") }}
+    # Tags that are stored cannot be mended, so they must not stand in the way of other edits.
+    - name: tags
+      expression: >-
+        oldObject != null && object.?spec.?additionalTags == oldObject.?spec.?additionalTags
+          ? {} : variables.spec.?additionalTags.orValue({})
+    - name: version
+      expression: variables.spec.?version.orValue('')
+    - name: drain
+      expression: variables.spec.?nodeDrainGracePeriod.orValue('')
+    # Where the spec is known to differ from an adopted pool, an edit is the cure.
+    - name: isOpen
+      expression: >-
+        oldObject == null || dyn(oldObject).?status.?conditions.orValue([])
+          .exists(each, each.type == 'SpecApplied' && each.?reason.orValue('') == 'CannotChange')
+  validations:
+    - expression: variables.version == '' || variables.version.matches({{ include "davit.semver" . }})
+      message: 'spec.version: must be unset, or a full version such as "4.19.0"'
+    - expression: >-
+        variables.drain in ['', '0'] ||
+        (variables.drain.matches(r'^((\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h))+$') &&
+         duration(variables.drain) <= duration('168h'))
+      message: "spec.nodeDrainGracePeriod: must be a duration of at most a week (168h), such as 1h30m"
+    {{- range $field, $empty := dict "additionalSecurityGroups" "[]" "additionalTags" "{}" }}
+    - expression: >-
+        variables.isOpen ||
+        variables.spec.?{{ $field }}.orValue({{ $empty }}) == dyn(oldObject).?spec.?{{ $field }}.orValue({{ $empty }})
+      message: "spec.{{ $field }}: cannot be changed after creation; make another pool"
+    {{- end }}
+    {{- include "davit.tagValidations" . | nindent 4 }}
+---
+{{ include "davit.policy" (dict "root" . "name" "role-configs" "plurals" "rosaroleconfigs") }}
+    - name: isManaged
+      expression: variables.spec.?oidcProviderType.orValue('') != 'Unmanaged'
+    - name: hasOidcID
+      expression: variables.spec.?operatorRoleConfig.?oidcID.orValue('') != ''
+  validations:
+    - expression: variables.spec.?accountRoleConfig.?version.orValue('').matches({{ include "davit.semver" . }})
+      message: 'spec.accountRoleConfig.version: must be a full version, such as "4.19.0"'
+    - expression: variables.isManaged != variables.hasOidcID
+      message: "spec.operatorRoleConfig.oidcID: give it exactly when oidcProviderType is Unmanaged"
+---
+{{ include "davit.policy" (dict "root" . "name" "networks" "plurals" "rosanetworks") }}
+  validations:
+    - expression: has(variables.spec.availabilityZoneCount) == (size(variables.spec.?availabilityZones.orValue([])) == 0)
+      message: "spec.availabilityZoneCount: give either this or availabilityZones"
+---
+{{- $identities := "awsclustercontrolleridentities, awsclusterroleidentities, awsclusterstaticidentities" }}
+{{- $word := `[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?` }}
+{{- $label := `[a-z0-9]([a-z0-9-]*[a-z0-9])?` }}
+{{ include "davit.policy" (dict "root" . "name" "identities" "plurals" $identities) }}
+    - name: labels
+      expression: variables.spec.?allowedNamespaces.?selector.?matchLabels.orValue({})
+    - name: tests
+      expression: variables.spec.?allowedNamespaces.?selector.?matchExpressions.orValue([])
+  validations:
+    - expression: object.kind != 'AWSClusterControllerIdentity' || object.metadata.name == 'default'
+      message: "metadata.name: must be default, since there is only one controller identity"
+    - expression: object.kind != 'AWSClusterControllerIdentity' || oldObject == null
+      message: "spec: cannot be changed after creation; delete the identity, and create it again"
+    - expression: object.kind != 'AWSClusterRoleIdentity' || has(variables.spec.sourceIdentityRef)
+      message: >-
+        spec.sourceIdentityRef: is required; for davit's own credentials, name the AWSClusterControllerIdentity default
+    - expression: oldObject == null || variables.spec.?secretRef == dyn(oldObject).?spec.?secretRef
+      message: "spec.secretRef: cannot be changed after creation; change the Secret's contents"
+    - expression: >-
+        variables.tests.all(test, size(test.?values.orValue([])) > 0
+          ? test.operator in ['In', 'NotIn'] : test.operator in ['Exists', 'DoesNotExist'])
+      message: "spec.allowedNamespaces.selector: use In or NotIn with values, or Exists or DoesNotExist without"
+    - expression: >-
+        (variables.labels.map(key, key) + variables.tests.map(test, test.key)).all(key,
+          key.indexOf('/') <= 253 && key.matches(r'^({{ $label }}(\.{{ $label }})*/)?{{ $word }}$'))
+      message: "spec.allowedNamespaces.selector: each key must be a Kubernetes label key, such as example.com/team"
+    - expression: >-
+        ([variables.labels.map(key, variables.labels[key])] + variables.tests.map(test, test.?values.orValue([])))
+          .all(values, values.all(value, value.matches(r'^({{ $word }})?$')))
+      message: "spec.allowedNamespaces.selector: each value must be at most 63 letters, digits and inner -_. characters"
+{{- end }}

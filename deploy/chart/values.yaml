@@ -1,0 +1,101 @@
+# Any of rosa, operator-groups, cloud-config and gcp-ccm. RBAC follows this list.
+controllers: [rosa]
+
+# The first part of the owner tag on cloud resources. @cluster stands for the UID of kube-system.
+# Pin it to that UID before you move the objects to another cluster, or restore them there.
+fleet: "@cluster"
+
+# Keep only the objects whose label cluster.x-k8s.io/watch-filter has this value.
+watchFilter: ""
+# Keep only this namespace's objects, and have no right to another tenant's. For the rosa controllers alone.
+watchNamespace: ""
+
+# Namespaces, or "*", whose objects may use davit's own credentials. Empty means the release's namespace.
+lendCredentialsTo: []
+# Namespaces, or "*", in which davit.dev/adopt is honoured.
+allowAdoptionIn: []
+
+# Where to look for a running CAPA, whose objects are left alone. "" turns that off, and drops the rights for it.
+capaNamespace: capa-system
+# Where to look for a running OLM.
+olmNamespaces: [olm, openshift-operator-lifecycle-manager, operator-lifecycle-manager]
+# Where the cloud-config controller keeps cloud-conf.
+cloudConfigNamespace: openshift-cloud-controller-manager
+
+# Further flags of `davit run`, such as --dry-run or --sync-period=5m.
+extraArgs: []
+
+image:
+  # No image is published: push the one from `make package` to your registry, and name it here.
+  repository: davit
+  # Empty means the chart's appVersion. A digest, such as sha256:..., wins over the tag.
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+aws:
+  # It selects the partition and the STS endpoint. Clusters and networks name their own regions.
+  region: us-east-1
+  # IRSA: the role that davit assumes with its ServiceAccount's token.
+  roleARN: ""
+  audience: sts.amazonaws.com
+
+proxy:
+  # For everything that davit reaches by HTTPS, but the cluster's own API server and the hosts in `except`.
+  url: ""
+  except: []
+
+# A ConfigMap in the release's namespace with all the certificates to trust for cloud APIs, in place of the image's.
+caBundle:
+  configMap: ""
+  key: ca-bundle.crt
+
+crds:
+  # Install and upgrade the ROSA CRDs, except those that someone else installed. Helm never deletes them.
+  install: true
+
+admissionPolicies:
+  # Refuse at `kubectl apply` what CAPA's webhooks refused. They are left out before Kubernetes 1.30.
+  install: true
+
+rbac:
+  create: true
+  # Grant the look at CAPA and OLM by Roles in capaNamespace and olmNamespaces, rather than across the cluster.
+  # Each of those must then exist, and stay: without its Role davit cannot tell whether it is alone, and stops work.
+  confinePeers: false
+
+serviceAccount:
+  create: true
+  # Empty means the Deployment's name: the release's, with davit- before it unless it holds that word.
+  name: ""
+  annotations: {}
+
+leaderElection:
+  # The Lease's name. Empty means the Deployment's.
+  id: ""
+
+monitoring:
+  # The first two need the Prometheus operator's CRDs. The dashboard is a ConfigMap for Grafana's sidecar.
+  serviceMonitor: false
+  alerts: false
+  dashboard: false
+  # Put on each of the three, for the selectors of your Prometheus.
+  labels: {}
+
+replicas: 2
+resources:
+  requests: {cpu: 10m, memory: 64Mi}
+  limits: {memory: 512Mi}
+
+# These go into the pod as they are.
+env: []
+envFrom: []
+volumes: []
+volumeMounts: []
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""

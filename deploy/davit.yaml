@@ -1,0 +1,539 @@
+# davit with the chart's default values; see docs/deploying.md. `make manifest` writes this file.
+# It leaves out the CRDs and the namespace, so that `kubectl delete -f` of it deletes nobody's clusters.
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: davit
+  namespace: "davit-system"
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: davit
+      app.kubernetes.io/instance: "davit"
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: "davit"
+  namespace: "davit-system"
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/instance: davit
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/version: 0.1.0
+  name: davit.davit-system
+rules:
+  - apiGroups: ["apiextensions.k8s.io"]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: ["kube-system"]
+    verbs: [get]
+  - apiGroups: ["infrastructure.cluster.x-k8s.io"]
+    resources: [awsclustercontrolleridentities, awsclusterroleidentities, awsclusterstaticidentities]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch]
+  - apiGroups: ["infrastructure.cluster.x-k8s.io"]
+    resources: [rosaclusters, rosanetworks, rosaroleconfigs]
+    verbs: [get, list, watch, patch]
+  - apiGroups: ["infrastructure.cluster.x-k8s.io"]
+    resources: [rosamachinepools]
+    verbs: [get, list, watch, create, patch]
+  - apiGroups: ["infrastructure.cluster.x-k8s.io"]
+    resources: [rosaclusters/status, rosamachinepools/status, rosanetworks/status, rosaroleconfigs/status]
+    verbs: [patch]
+  - apiGroups: ["controlplane.cluster.x-k8s.io"]
+    resources: [rosacontrolplanes]
+    verbs: [get, list, watch, patch]
+  - apiGroups: ["controlplane.cluster.x-k8s.io"]
+    resources: [rosacontrolplanes/status]
+    verbs: [patch]
+  - apiGroups: ["controlplane.cluster.x-k8s.io"]
+    resources: [rosacontrolplanes/finalizers]
+    verbs: [update]
+  - apiGroups: ["cluster.x-k8s.io"]
+    resources: [clusters]
+    verbs: [get, list, watch]
+  - apiGroups: ["cluster.x-k8s.io"]
+    resources: [machinepools]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: ["coordination.k8s.io"]
+    resources: [leases]
+    verbs: [get, list, watch]
+  - apiGroups: ["apps"]
+    resources: [deployments]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/instance: davit
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/version: 0.1.0
+  name: davit.davit-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: davit.davit-system}
+subjects:
+  - {kind: ServiceAccount, name: "davit", namespace: "davit-system"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/instance: davit
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/version: 0.1.0
+  name: davit.davit-system
+  namespace: davit-system
+rules:
+  - apiGroups: ["coordination.k8s.io"]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: ["coordination.k8s.io"]
+    resources: [leases]
+    resourceNames: ["davit"]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/instance: davit
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/version: 0.1.0
+  name: davit.davit-system
+  namespace: davit-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: davit.davit-system}
+subjects:
+  - {kind: ServiceAccount, name: "davit", namespace: "davit-system"}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: davit
+  namespace: "davit-system"
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+  ports:
+    - {name: metrics, port: 8080, targetPort: metrics}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: davit
+  namespace: "davit-system"
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: davit
+      app.kubernetes.io/instance: "davit"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: davit
+        app.kubernetes.io/name: davit
+        app.kubernetes.io/version: 0.1.0
+    spec:
+      serviceAccountName: "davit"
+      # Otherwise the Service called davit would set DAVIT_* variables, which is where davit looks for its flags.
+      enableServiceLinks: false
+      # No user is named: the image has one, and OpenShift assigns another.
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: davit
+          image: "davit:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - run
+            - --controllers=rosa
+            - --fleet=@cluster
+            - --leader-elect
+            - --leader-election-id=davit
+            - --capa-namespace
+            - "capa-system"
+          env:
+            - name: POD_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            - {name: AWS_REGION, value: "us-east-1"}
+          ports:
+            - {name: metrics, containerPort: 8080}
+            - {name: probes, containerPort: 8081}
+          livenessProbe:
+            httpGet: {path: /healthz, port: probes}
+            periodSeconds: 20
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: probes}
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 10m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: davit
+              app.kubernetes.io/instance: "davit"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: control-planes.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [controlplane.cluster.x-k8s.io]
+        apiVersions: [v1beta2]
+        resources: [rosacontrolplanes]
+        operations: [CREATE, UPDATE]
+  # However wrong a stored object is, its metadata and status can be written, and its deletion can end.
+  matchConditions:
+    - name: spec-is-new
+      expression: oldObject == null || (!has(object.metadata.deletionTimestamp) && object.?spec != oldObject.?spec)
+  variables:
+    - name: spec
+      expression: dyn(object).?spec.orValue({})
+    - name: tags
+      expression: variables.spec.?additionalTags.orValue({})
+    - name: kmsKey
+      expression: variables.spec.?etcdEncryptionKMSARN.orValue('')
+    - name: registries
+      expression: variables.spec.?clusterRegistryConfig.?registrySources.orValue({})
+    - name: channels
+      expression: dyn(object).?status.?availableChannels.orValue([])
+    - name: missingRoles
+      expression: >-
+        ['oidcID', 'installerRoleARN', 'supportRoleARN', 'workerRoleARN']
+          .filter(field, variables.spec[?field].orValue('') == '') +
+        ['controlPlaneOperatorARN', 'imageRegistryARN', 'ingressARN', 'kmsProviderARN', 'kubeCloudControllerARN',
+         'networkARN', 'nodePoolManagementARN', 'storageARN']
+          .filter(field, variables.spec.?rolesRef[?field].orValue('') == '').map(field, 'rolesRef.' + field)
+  validations:
+    - expression: variables.spec.?version.orValue('').matches(r'^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-(0|[1-9]\d*|\d*[A-Za-z-][\dA-Za-z-]*)(\.(0|[1-9]\d*|\d*[A-Za-z-][\dA-Za-z-]*))*)?(\+[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?$')
+      message: 'spec.version: must be a full version with no leading v, such as "4.19.0"'
+    - expression: >-
+        variables.kmsKey == '' || variables.kmsKey.matches(
+          r'^arn:aws[\w-]*:kms:[\w-]+:\d{12}:key/(mrk-[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$')
+      message: "spec.etcdEncryptionKMSARN: must be the ARN of a KMS key: arn:aws:kms:<region>:<account>:key/<id>"
+    - expression: variables.spec.?fips.orValue('') != 'Enabled' || variables.kmsKey != ''
+      message: "spec.fips: needs etcdEncryptionKMSARN"
+    - expression: >-
+        !has(variables.spec.rosaRoleConfigRef) ||
+        (size(variables.missingRoles) == 12 && !has(variables.spec.trustPolicyExternalID))
+      message: "spec.rosaRoleConfigRef: supplies the roles, oidcID and trustPolicyExternalID; remove it, or all of those"
+    - expression: has(variables.spec.rosaRoleConfigRef) || size(variables.missingRoles) == 0
+      messageExpression: >-
+        'spec.' + variables.missingRoles[0] + ': is required, unless rosaRoleConfigRef supplies the roles'
+    - expression: has(variables.spec.rosaNetworkRef) == (size(variables.spec.?subnets.orValue([])) == 0)
+      message: "spec.subnets: give either this or rosaNetworkRef"
+    - expression: has(variables.spec.rosaNetworkRef) == (size(variables.spec.?availabilityZones.orValue([])) == 0)
+      message: "spec.availabilityZones: give either this or rosaNetworkRef"
+    - expression: >-
+        size(variables.spec.?externalAuthProviders.orValue([])) == 0 ||
+        variables.spec.?enableExternalAuthProviders.orValue(false) == true
+      message: "spec.externalAuthProviders: needs enableExternalAuthProviders: true"
+    - expression: >-
+        size(variables.registries.?allowedRegistries.orValue([])) == 0 ||
+        size(variables.registries.?blockedRegistries.orValue([])) == 0
+      message: >-
+        spec.clusterRegistryConfig.registrySources: allowedRegistries and blockedRegistries exclude each other; keep one
+    # Only an edit is judged, since OCM may stop offering the channel that a cluster is on.
+    - expression: >-
+        oldObject == null || !has(variables.spec.channel) || object.?spec.?channel == oldObject.?spec.?channel ||
+        size(variables.channels) == 0 || variables.spec.channel in variables.channels
+      messageExpression: "'spec.channel: must be one of status.availableChannels: ' + variables.channels.join(', ')"
+    - expression: size(variables.tags) <= 50
+      message: "spec.additionalTags: AWS allows 50 tags"
+    - expression: variables.tags.all(key, size(key) >= 1 && size(key) <= 128 && key.matches(r'^[\pL\pN\pZ\s_.:/=+@-]*$'))
+      message: "spec.additionalTags: a key must be 1 to 128 letters, digits, spaces or any of _ . : / = + - @"
+    - expression: variables.tags.all(key, !key.lowerAscii().startsWith('aws:'))
+      message: "spec.additionalTags: a key must not start with aws:, which AWS reserves"
+    - expression: variables.tags.all(key, size(variables.tags[key]) <= 256 && variables.tags[key].matches(r'^[\pL\pN\pZ\s_.:/=+@-]*$'))
+      message: "spec.additionalTags: a value must be at most 256 letters, digits, spaces or any of _ . : / = + - @"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: machine-pools.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1beta2]
+        resources: [rosamachinepools]
+        operations: [CREATE, UPDATE]
+  # However wrong a stored object is, its metadata and status can be written, and its deletion can end.
+  matchConditions:
+    - name: spec-is-new
+      expression: oldObject == null || (!has(object.metadata.deletionTimestamp) && object.?spec != oldObject.?spec)
+  variables:
+    - name: spec
+      expression: dyn(object).?spec.orValue({})
+    # Tags that are stored cannot be mended, so they must not stand in the way of other edits.
+    - name: tags
+      expression: >-
+        oldObject != null && object.?spec.?additionalTags == oldObject.?spec.?additionalTags
+          ? {} : variables.spec.?additionalTags.orValue({})
+    - name: version
+      expression: variables.spec.?version.orValue('')
+    - name: drain
+      expression: variables.spec.?nodeDrainGracePeriod.orValue('')
+    # Where the spec is known to differ from an adopted pool, an edit is the cure.
+    - name: isOpen
+      expression: >-
+        oldObject == null || dyn(oldObject).?status.?conditions.orValue([])
+          .exists(each, each.type == 'SpecApplied' && each.?reason.orValue('') == 'CannotChange')
+  validations:
+    - expression: variables.version == '' || variables.version.matches(r'^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-(0|[1-9]\d*|\d*[A-Za-z-][\dA-Za-z-]*)(\.(0|[1-9]\d*|\d*[A-Za-z-][\dA-Za-z-]*))*)?(\+[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?$')
+      message: 'spec.version: must be unset, or a full version such as "4.19.0"'
+    - expression: >-
+        variables.drain in ['', '0'] ||
+        (variables.drain.matches(r'^((\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h))+$') &&
+         duration(variables.drain) <= duration('168h'))
+      message: "spec.nodeDrainGracePeriod: must be a duration of at most a week (168h), such as 1h30m"
+    - expression: >-
+        variables.isOpen ||
+        variables.spec.?additionalSecurityGroups.orValue([]) == dyn(oldObject).?spec.?additionalSecurityGroups.orValue([])
+      message: "spec.additionalSecurityGroups: cannot be changed after creation; make another pool"
+    - expression: >-
+        variables.isOpen ||
+        variables.spec.?additionalTags.orValue({}) == dyn(oldObject).?spec.?additionalTags.orValue({})
+      message: "spec.additionalTags: cannot be changed after creation; make another pool"
+    - expression: size(variables.tags) <= 50
+      message: "spec.additionalTags: AWS allows 50 tags"
+    - expression: variables.tags.all(key, size(key) >= 1 && size(key) <= 128 && key.matches(r'^[\pL\pN\pZ\s_.:/=+@-]*$'))
+      message: "spec.additionalTags: a key must be 1 to 128 letters, digits, spaces or any of _ . : / = + - @"
+    - expression: variables.tags.all(key, !key.lowerAscii().startsWith('aws:'))
+      message: "spec.additionalTags: a key must not start with aws:, which AWS reserves"
+    - expression: variables.tags.all(key, size(variables.tags[key]) <= 256 && variables.tags[key].matches(r'^[\pL\pN\pZ\s_.:/=+@-]*$'))
+      message: "spec.additionalTags: a value must be at most 256 letters, digits, spaces or any of _ . : / = + - @"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: role-configs.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1beta2]
+        resources: [rosaroleconfigs]
+        operations: [CREATE, UPDATE]
+  # However wrong a stored object is, its metadata and status can be written, and its deletion can end.
+  matchConditions:
+    - name: spec-is-new
+      expression: oldObject == null || (!has(object.metadata.deletionTimestamp) && object.?spec != oldObject.?spec)
+  variables:
+    - name: spec
+      expression: dyn(object).?spec.orValue({})
+    - name: isManaged
+      expression: variables.spec.?oidcProviderType.orValue('') != 'Unmanaged'
+    - name: hasOidcID
+      expression: variables.spec.?operatorRoleConfig.?oidcID.orValue('') != ''
+  validations:
+    - expression: variables.spec.?accountRoleConfig.?version.orValue('').matches(r'^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-(0|[1-9]\d*|\d*[A-Za-z-][\dA-Za-z-]*)(\.(0|[1-9]\d*|\d*[A-Za-z-][\dA-Za-z-]*))*)?(\+[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?$')
+      message: 'spec.accountRoleConfig.version: must be a full version, such as "4.19.0"'
+    - expression: variables.isManaged != variables.hasOidcID
+      message: "spec.operatorRoleConfig.oidcID: give it exactly when oidcProviderType is Unmanaged"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: networks.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1beta2]
+        resources: [rosanetworks]
+        operations: [CREATE, UPDATE]
+  # However wrong a stored object is, its metadata and status can be written, and its deletion can end.
+  matchConditions:
+    - name: spec-is-new
+      expression: oldObject == null || (!has(object.metadata.deletionTimestamp) && object.?spec != oldObject.?spec)
+  variables:
+    - name: spec
+      expression: dyn(object).?spec.orValue({})
+  validations:
+    - expression: has(variables.spec.availabilityZoneCount) == (size(variables.spec.?availabilityZones.orValue([])) == 0)
+      message: "spec.availabilityZoneCount: give either this or availabilityZones"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: identities.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [infrastructure.cluster.x-k8s.io]
+        apiVersions: [v1beta2]
+        resources: [awsclustercontrolleridentities, awsclusterroleidentities, awsclusterstaticidentities]
+        operations: [CREATE, UPDATE]
+  # However wrong a stored object is, its metadata and status can be written, and its deletion can end.
+  matchConditions:
+    - name: spec-is-new
+      expression: oldObject == null || (!has(object.metadata.deletionTimestamp) && object.?spec != oldObject.?spec)
+  variables:
+    - name: spec
+      expression: dyn(object).?spec.orValue({})
+    - name: labels
+      expression: variables.spec.?allowedNamespaces.?selector.?matchLabels.orValue({})
+    - name: tests
+      expression: variables.spec.?allowedNamespaces.?selector.?matchExpressions.orValue([])
+  validations:
+    - expression: object.kind != 'AWSClusterControllerIdentity' || object.metadata.name == 'default'
+      message: "metadata.name: must be default, since there is only one controller identity"
+    - expression: object.kind != 'AWSClusterControllerIdentity' || oldObject == null
+      message: "spec: cannot be changed after creation; delete the identity, and create it again"
+    - expression: object.kind != 'AWSClusterRoleIdentity' || has(variables.spec.sourceIdentityRef)
+      message: >-
+        spec.sourceIdentityRef: is required; for davit's own credentials, name the AWSClusterControllerIdentity default
+    - expression: oldObject == null || variables.spec.?secretRef == dyn(oldObject).?spec.?secretRef
+      message: "spec.secretRef: cannot be changed after creation; change the Secret's contents"
+    - expression: >-
+        variables.tests.all(test, size(test.?values.orValue([])) > 0
+          ? test.operator in ['In', 'NotIn'] : test.operator in ['Exists', 'DoesNotExist'])
+      message: "spec.allowedNamespaces.selector: use In or NotIn with values, or Exists or DoesNotExist without"
+    - expression: >-
+        (variables.labels.map(key, key) + variables.tests.map(test, test.key)).all(key,
+          key.indexOf('/') <= 253 && key.matches(r'^([a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$'))
+      message: "spec.allowedNamespaces.selector: each key must be a Kubernetes label key, such as example.com/team"
+    - expression: >-
+        ([variables.labels.map(key, variables.labels[key])] + variables.tests.map(test, test.?values.orValue([])))
+          .all(values, values.all(value, value.matches(r'^([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?$')))
+      message: "spec.allowedNamespaces.selector: each value must be at most 63 letters, digits and inner -_. characters"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: control-planes.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: control-planes.davit.davit-system
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: machine-pools.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: machine-pools.davit.davit-system
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: role-configs.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: role-configs.davit.davit-system
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: networks.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: networks.davit.davit-system
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: identities.davit.davit-system
+  labels:
+    app.kubernetes.io/name: davit
+    app.kubernetes.io/instance: "davit"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: identities.davit.davit-system
+  validationActions: [Deny]
