@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 # End-to-end tests mostly wait, and each worker has a sandbox of its own.
 PYTEST := scripts/tools pytest --numprocesses 3 --dist loadfile
 
-.PHONY: build install package deps build-deps demo test test-faults lint format conformance bench clean
+.PHONY: build install package deps build-deps demo test test-faults lint manifest format conformance bench clean
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target davit --parallel $$(nproc)
@@ -32,14 +32,14 @@ demo: deps build
 test: deps package
 	cmake --build $(BUILD) --parallel $$(nproc)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
-	$(PYTEST) tests/e2e tests/faults tests/packaging
+	$(PYTEST) -p harness.rights tests/e2e tests/faults tests/deploy tests/packaging
 
 test-faults: deps build
 	FAULTS=all $(PYTEST) --dist load tests/faults
 
 conformance: deps build
 	$(PYTEST) tests/conformance
-	SANDBOX_CRDS=upstream $(PYTEST) tests/e2e
+	SANDBOX_CRDS=upstream $(PYTEST) tests/e2e tests/deploy/test_admission.py
 
 bench: deps build
 	scripts/tools python -m bench
@@ -55,6 +55,9 @@ lint: deps
 	shellcheck .ci/run scripts/* $(filter-out %.cpp,$(wildcard packaging/*))
 	ls $(BUILD)/CMakeFiles/lint_*.dir/Unity/*.cxx | xargs -n 1 -P 2 \
 	  clang-tidy-19 -p $(BUILD) --quiet --config-file .clang-tidy --extra-arg=-fno-caret-diagnostics
+
+manifest: deps
+	scripts/tools python -m sandbox.chart > deploy/davit.yaml
 
 format: deps
 	@clang-format-19 -i $(CPP_FILES)

@@ -68,6 +68,11 @@ def test_each_role_has_a_secret_with_its_own_account_and_nothing_else(kube, egre
     eventually(lambda: kube.secret(CREDENTIALS, egret.home) == good, "the repair")
 
 
+def test_off_openshift_the_pod_runs_as_the_user_that_its_namespace_was_allotted(kube, egret, running):
+    kube.annotate("Namespace", egret.home, {"hypershift.openshift.io/default-security-context-uid": "1007"})
+    eventually(lambda: pod(kube, egret)["spec"]["securityContext"]["runAsUser"] == 1007)
+
+
 def test_roles_that_share_an_email_get_six_secrets_once_their_namespace_exists(kube, gcp_ccm):
     egret = Hosted(kube.namespace)
     kube.apply(sharing(egret, *ROLES))

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from harness import ROOT, condition, consistently, eventually, read_manifests
-from harness.groups import kubeconfig_with, labelled_for, start_olm, wait_for_roles, wait_for_targets
+from harness.groups import labelled_for, start_olm, wait_for_roles, wait_for_targets
 from harness.runtime import simple_kubeconfig
 from sandbox.operator_groups import (
     binding,
@@ -24,12 +24,6 @@ from sandbox.web import Response
 KIND = "OperatorGroup"
 CSV = "ClusterServiceVersion"
 EXAMPLE = ROOT / "examples/operator-groups.yaml"
-DOCUMENTED_RIGHTS = {
-    "operatorgroups namespaces serviceaccounts clusterserviceversions": "get list watch patch",
-    "operatorgroups/status": "patch",
-    "clusterroles": "get list watch create patch delete escalate",
-    "customresourcedefinitions apiservices deployments": "get list watch",
-}
 PODS = [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}]
 
 
@@ -58,12 +52,12 @@ def assert_quiet(audit, kube):
 
 
 def test_a_bound_user_gains_an_api_with_its_csv_and_loses_it_with_the_last(
-    sandbox, kube, run_groups, controller_manager, api_group
+    kube, run_groups, controller_manager, api_group
 ):
     kube.apply(group(annotations={"olm.providedAPIs": f"Widget.v1.{api_group}"}, targetNamespaces=[kube.namespace]))
     kube.apply(widget_crd(api_group))
     kube.apply(widget_csv([api_group]))
-    run_groups("--kubeconfig", kubeconfig_with(sandbox, kube, DOCUMENTED_RIGHTS))
+    run_groups()
     admin, _, view = wait_for_roles(kube)
     kube.apply_all([binding("admins", admin, "alice"), binding("viewers", view, "bob")])
     annotations = eventually(lambda: kube.get(CSV, "widgets.v1")["metadata"]["annotations"])

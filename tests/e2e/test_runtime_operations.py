@@ -164,7 +164,8 @@ def test_json_logs_name_the_object_and_hold_no_secret(world, kube, operator):
     assert any(f"{kube.namespace}/roles" in line.values() for line in lines)
     secrets = [running.environment[name] for name in ("AWS_SECRET_ACCESS_KEY", "OCM_CLIENT_SECRET")]
     bearer = world.traffic.calls("ocm")[0].request.headers["authorization"].split()[1]
-    assert not [secret for secret in [*secrets, bearer, world.kubernetes.token] if secret in running.log]
+    token = world.accounts.for_operator().token
+    assert not [secret for secret in [*secrets, bearer, token] if secret in running.log]
 
 
 def test_metrics_have_controller_runtimes_names(kube, operator):

@@ -11,6 +11,7 @@ import subprocess
 import pytest
 import yaml
 
+from harness import rights
 from harness.groups import run_groups, tidy_groups  # noqa: F401
 from sandbox import definitions
 from sandbox.davit import Operator, binary
@@ -124,13 +125,19 @@ def relay(world):
 
 @pytest.fixture
 def operator(world, kube, tmp_path):
-    """Starts `davit run FLAG...` in the test's namespace; with namespace=None, in all. A None in env unsets."""
-    started = []
+    """Starts `davit run FLAG...` in the test's namespace; with namespace=None, in all. A None in env unsets.
+
+    It logs in as the chart's ServiceAccount for those flags, unless it is given a kubeconfig with a login of its own.
+    """
+    started, accounts, audit = [], set(), world.kubernetes.audit()
 
     def start(*flags, env=None, namespace=kube.namespace):
         scope = ["--namespace", namespace] if namespace else []
         log = tmp_path / f"davit-{len(started)}.log"
-        started.append(Operator([*scope, *map(str, flags)], merged(world.environment(), env or {}), log))
+        flags, env = [*scope, *map(str, flags)], merged(world.environment(), env or {})
+        account = world.accounts.for_operator(flags, env)
+        accounts.add(account)
+        started.append(Operator(*world.accounts.log_in(account, flags, env), log))
         return started[-1]
 
     yield start
@@ -139,6 +146,11 @@ def operator(world, kube, tmp_path):
         print(f"--- davit run {' '.join(each.flags)}\n{each.log}")  # pytest shows this if the test failed.
     crashes = [each.process.returncode for each in started if each.process.returncode < 0]
     assert set(crashes) <= {-signal.SIGKILL}, f"davit died of a signal: {crashes}"
+    for account in accounts:
+        # An API server that has just started refuses everyone until it has read the roles, so ask again.
+        refused = rights.account_for(account, audit.calls())
+        lacking = [right for right in refused if not world.accounts.may(account.user, right)]
+        assert not lacking, f"deploy/chart/templates/_rights.tpl lacks {lacking}"
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ _used = defaultdict(set)  # "<verb> <resource>", by controller.
 
 
 def account_for(account, events):
-    """Notes which rights the account used, and returns the requests that it was refused."""
+    """Notes which rights the account used, and returns those that it was refused."""
     refused = set()
     for event in events:
         target = event.get("objectRef")
@@ -35,7 +35,8 @@ def account_for(account, events):
             continue
         resource = "/".join(filter(None, (target["resource"], target.get("subresource"))))
         if event.get("annotations", {}).get("authorization.k8s.io/decision") == "forbid":
-            refused.add(f"{event['verb']} {event['requestURI']}")
+            where = (target.get("namespace", ""), target.get("name", ""))
+            refused.add(chart.Right(event["verb"], target.get("apiGroup", ""), resource, *where))
         elif len(account.controllers) == 1:
             verbs = {event["verb"]}
             if event["verb"] == "patch" and event["responseStatus"]["code"] == 201:
