@@ -32,7 +32,7 @@ demo: deps build
 test: deps package
 	cmake --build $(BUILD) --parallel $$(nproc)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
-	$(PYTEST) -p harness.rights tests/e2e tests/faults tests/deploy tests/packaging
+	$(PYTEST) -p harness.rights tests/e2e tests/faults tests/deploy tests/manual tests/packaging
 
 test-faults: deps build
 	FAULTS=all $(PYTEST) --dist load tests/faults

@@ -176,6 +176,11 @@ Result<ocm::Client> OcmAccess::currentClient(const kube::Objects& objects, const
   });
 }
 
+engine::Plan withExpiryOf(const ocm::Reader& ocm, engine::Plan plan) {
+  if (const std::optional<TimePoint> end = ocm.expiry()) plan.expiries.push_back({"ocm-token", ocm.origin(), *end});
+  return plan;
+}
+
 Result<std::string> jumpAccountOf(const ocm::Reader& ocm) {
   if (!ocm.site().jumpAccount.empty()) return ocm.site().jumpAccount;
   return refused("davit does not know which AWS account the OCM at {} assumes roles from; set --ocm-jump-account",

@@ -32,6 +32,9 @@ class OcmAccess {
   mutable Memo<ocm::Client> lastClients_;  ///< By object and Secret.
 };
 
+/// The plan, with the end of the OCM credentials among its expiries if they have one.
+engine::Plan withExpiryOf(const ocm::Reader& ocm, engine::Plan plan);
+
 /// The AWS account that account roles must trust. Fails, naming the flag, for an OCM that davit does not know.
 Result<std::string> jumpAccountOf(const ocm::Reader& ocm);
 

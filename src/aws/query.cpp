@@ -45,9 +45,19 @@ bool changesNothing(const Call& call) {
          call.action.starts_with("Describe");
 }
 
+pugi::xml_node errorIn(const pugi::xml_document& document) {
+  return document.find_node([](const pugi::xml_node& node) { return std::string_view(node.name()) == "Error"; });
+}
+
+bool meansThrottling(const http::Response& response) {
+  pugi::xml_document document;
+  if (response.ok() || !document.load_buffer(response.body.data(), response.body.size())) return false;
+  const std::string_view code = errorIn(document).child_value("Code");
+  return code.starts_with("Throttling") || code == "RequestLimitExceeded";
+}
+
 Error failureOf(const Call& call, int status, const pugi::xml_document& document) {
-  const pugi::xml_node details =
-      document.find_node([](const pugi::xml_node& node) { return std::string_view(node.name()) == "Error"; });
+  const pugi::xml_node details = errorIn(document);
   const std::string code = details.child_value("Code");
   return {.fault = contains(kBusyCodes, code) ? Fault::Transient : http::faultOf(status, !changesNothing(call)),
           .message = code.empty() ? fmt::format("AWS answered with HTTP status {}", status)
@@ -63,7 +73,9 @@ http::Request requestFor(const Channel& channel, const Call& call) {
                         .url = channel.endpoint.url,
                         .headers = {{"Content-Type", "application/x-www-form-urlencoded; charset=utf-8"}},
                         // A space is a plus, as in AWS's SDKs.
-                        .body = replaceAll(http::encodeParameters(form), "%20", "+")};
+                        .body = replaceAll(http::encodeParameters(form), "%20", "+"),
+                        .service = call.service.name,
+                        .meansThrottling = meansThrottling};
   if (const Credentials* keys = channel.credentials) {
     request.signature = http::Signature{channel.endpoint.signingRegion, std::string(call.service.name),
                                         keys->accessKeyId, keys->secretAccessKey};

@@ -75,16 +75,24 @@ std::string objectText(const engine::ObjectPlan& entry, const Palette& paint) {
 
 std::string closingLine(const Plans& plans, const Palette& paint) {
   const Tally tally = Tally::of(plans);
+  const bool spares = std::ranges::any_of(plans, [](const auto& entry) { return entry.plan.sparesOthers; });
+  // "No changes" alone would read as "nothing is left".
+  const std::string spared =
+      spares
+          ? paint(Style::Yellow, "Resources of another owner stay; if they are yours, check --fleet and --namespace.") +
+                "\n"
+          : "";
   if (tally.changes() == 0 && !tally.isTroubled()) {
     const auto waiting = std::ranges::count_if(plans, [](const auto& entry) { return !entry.plan.waitingFor.empty(); });
-    return fmt::format("{} {} checked{}.\n", paint(Style::Green, "No changes."), counted(plans.size(), "object"),
-                       waiting > 0 ? fmt::format(", {} waiting", waiting) : "");
+    return fmt::format("{} {} checked{}.\n{}", paint(spares ? Style::Bold : Style::Green, "No changes."),
+                       counted(plans.size(), "object"), waiting > 0 ? fmt::format(", {} waiting", waiting) : "",
+                       spared);
   }
   std::string line = fmt::format("{} {} to create, {} to update, {} to delete.", paint(Style::Bold, "Plan:"),
                                  tally.creates, tally.updates, tally.deletes);
   if (tally.conflicts > 0) line += " " + paint(Style::Red, counted(tally.conflicts, "conflict") + ".");
   if (tally.errors > 0) line += " " + paint(Style::Red, counted(tally.errors, "object") + " could not be planned.");
-  return line + "\n";
+  return line + "\n" + spared;
 }
 
 Json textsJson(const Strings& texts) { return engine::redacted(toArray(texts)); }

@@ -124,7 +124,9 @@ Result<> Workspace::open(kube::Client::Observer observer, bool isDryRun) {
   if (settings_.fleet == kClustersOwnFleet && settings_.mode != engine::Mode::Offline) {
     settings_.fleet = TRY(fleetOfCluster(client()).during("--fleet @cluster"));
   }
-  services_.emplace(engine::Services{settings_, environment_, clock_, *transport_});
+  http::Transport* toClouds = &*transport_;
+  if (metrics_ != nullptr) toClouds = &meteredTransport_.emplace(*transport_, *metrics_);
+  services_.emplace(engine::Services{settings_, environment_, clock_, *toClouds});
   for (const Family& family : families_) {
     const bool isDefault = !files_.empty() || family.name == "rosa";
     if (familyNames_.empty() ? !isDefault : !contains(familyNames_, family.name)) continue;

@@ -2,6 +2,7 @@
 
 #include "cli/family.hpp"
 #include "cli/inputs.hpp"
+#include "engine/metered_transport.hpp"
 #include "engine/preview.hpp"
 #include "http/curl_transport.hpp"
 #include "kube/client.hpp"
@@ -22,6 +23,8 @@ class Workspace {
   /// Which controllers to run, on what, and each one's settings.
   [[nodiscard]] Options controllerOptions();
 
+  /// Has requests to clouds counted. Call it before `open`.
+  void meter(engine::Metrics& metrics) { metrics_ = &metrics; }
   /// Finds the cluster, if there is one and the mode allows it. Contacts nothing.
   Result<> connect(kube::Client::Observer observer = {});
   /// Connects, and builds the controllers: those named, else all if there are files, else `rosa`.
@@ -61,6 +64,8 @@ class Workspace {
 
   const SystemClock clock_;
   std::optional<http::CurlTransport> transport_;
+  engine::Metrics* metrics_ = nullptr;
+  std::optional<engine::MeteredTransport> meteredTransport_;
   std::string contextNamespace_;
   std::shared_ptr<kube::Login> login_;
   std::optional<kube::Client> client_;

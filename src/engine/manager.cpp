@@ -112,7 +112,10 @@ PassEnd Manager::runTurn(std::size_t laneIndex, const Schedule::Turn& turn) {
   const Result<kube::ObjectPtr> object = cache_.get(lane.controller.kind(), turn.key);
   if (!served || !object) return {PassEnd::Verdict::Transient};
   // Without the CRD, every key would look like one whose object was deleted. Its arrival wakes them again.
-  if (!*served) return {};
+  if (!*served) {
+    lane.reconciler.forget(turn.key);
+    return {};
+  }
 
   PassEnd end{PassEnd::Verdict::Gone};
   if (*object ? options_.scope.admits(lane.controller, **object) : lane.controller.description().sweeps()) {

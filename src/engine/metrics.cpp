@@ -42,6 +42,11 @@ void Metrics::set(const Metric& gauge, const Labels& labels, double value) {
   families_->find(families_->gauges, gauge, prometheus::BuildGauge).Add(labels).Set(value);
 }
 
+void Metrics::unset(const Metric& gauge, const Labels& labels) {
+  auto& family = families_->find(families_->gauges, gauge, prometheus::BuildGauge);
+  family.Remove(&family.Add(labels));
+}
+
 void Metrics::observe(const Metric& histogram, const Labels& labels, std::optional<double> seconds) {
   static const prometheus::Histogram::BucketBoundaries buckets = {0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25,
                                                                   0.5,   1,     2.5,  5,     10,   30,  60};

@@ -22,6 +22,8 @@ class Metrics {
 
   void count(const Metric& counter, const Labels& labels, double amount = 1);
   void set(const Metric& gauge, const Labels& labels, double value);
+  /// Ends the series. No other thread may be setting that one.
+  void unset(const Metric& gauge, const Labels& labels);
   /// Without a value it only makes the histogram appear.
   void observe(const Metric& histogram, const Labels& labels, std::optional<double> seconds);
   /// In the text exposition format.

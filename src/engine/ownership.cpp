@@ -40,4 +40,10 @@ std::string explainConflict(const Owner& owner, std::string_view what, const std
       what, kAdoptAnnotation);
 }
 
+void spare(Plan& plan, const Owner& owner, std::string_view what, const std::optional<std::string>& mark) {
+  plan.sparesOthers = true;
+  plan.notes.push_back(fmt::format("{} stays, as it is not this object's: its owner is {}, not {}", what,
+                                   mark.value_or("unknown"), owner.id));
+}
+
 }  // namespace davit::engine

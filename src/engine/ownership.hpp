@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "engine/plan.hpp"
 #include "engine/settings.hpp"
-#include "kube/object.hpp"
 
 namespace davit::engine {
 
@@ -33,5 +33,8 @@ Claim claimOn(const Owner& owner, const std::optional<std::string>& mark, bool n
 
 /// Why a Foreign resource is not ours, and what to do about it. `what` is like "IAM role X".
 std::string explainConflict(const Owner& owner, std::string_view what, const std::optional<std::string>& mark);
+
+/// Says in the plan of a deletion that a Foreign resource stays.
+void spare(Plan& plan, const Owner& owner, std::string_view what, const std::optional<std::string>& mark);
 
 }  // namespace davit::engine

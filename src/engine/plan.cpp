@@ -11,6 +11,10 @@ std::string_view toString(Action action) {
 
 std::string Step::id() const { return fmt::format("{} {} {}", toString(action), type, name); }
 
+std::size_t foldHash(std::size_t hash, std::string_view text) {
+  return hash * 31 + std::hash<std::string_view>()(text);
+}
+
 std::string Plan::add(Step step) { return steps.emplace_back(std::move(step)).id(); }
 
 std::string Plan::add(std::optional<Step> step) { return step ? add(std::move(*step)) : std::string(); }

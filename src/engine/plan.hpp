@@ -59,6 +59,16 @@ enum class Finalizer {
   Release,  ///< Removed once no step is left.
 };
 
+/// A credential that ends, and that davit cannot renew.
+struct Expiry {
+  std::string type;        ///< Such as `ocm-token`.
+  std::string credential;  ///< Where it is kept: "Secret team/ocm".
+  TimePoint time;
+};
+
+/// Not for secrets, nor to be stored.
+std::size_t foldHash(std::size_t hash, std::string_view text);
+
 /// What it takes to make the world agree with one object.
 struct Plan {
   std::vector<Step> steps;
@@ -78,7 +88,16 @@ struct Plan {
   Strings notes;
   /// When to look again, if that is sooner than the next resync. Changes to objects that `observe` read need none.
   std::optional<Duration> recheckAfter;
+  /// A deletion leaves something behind because it is another's. `notes` says what; see `spare`.
+  bool sparesOthers = false;
 
+  // For metrics.
+  std::vector<Expiry> expiries;
+  std::size_t goal = 0;  ///< See `aimAt`.
+
+  /// Names something that the plan follows besides its object, such as another object's replicas. Steps that come with
+  /// a change in it are not counted as drift.
+  void aimAt(std::string_view input) { goal = foldHash(goal, input); }
   /// Adds the step and returns its id, for others to need.
   std::string add(Step step);
   /// The same for a step that may be unnecessary.

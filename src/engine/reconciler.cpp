@@ -55,6 +55,7 @@ class Reconciler::Round {
       outcome.error = concluded.error();
     }
     announce(outcome);
+    measure(outcome);
     const PassEnd::Verdict verdict = verdictOn(outcome);
     const bool isSwept =
         !object_ && verdict == PassEnd::Verdict::Settled && outcome.plan.steps.empty() && !outcome.plan.recheckAfter;
@@ -157,6 +158,21 @@ class Reconciler::Round {
     owner_.remember(turn_.key, {std::move(remarks), outcome.plan.steps.size()});
   }
 
+  void measure(const Outcome& outcome) {
+    if (!object_) return owner_.objectMetrics_.forget(turn_.key);
+    if (owner_.objectMetrics_.record(*object_, outcome, stateAfter(outcome)))
+      log::info("repaired drift", fields({{"steps", redactedText(summaryOf(outcome.taken))}}));
+  }
+
+  /// What `davit status` would show, unless the pass knows worse: a failure may be one to write the status.
+  [[nodiscard]] Health::State stateAfter(const Outcome& outcome) const {
+    const bool hasFailed =
+        outcome.error && outcome.error->fault != Fault::Pending && outcome.error->fault != Fault::Stale;
+    if (hasFailed || !outcome.plan.conflicts.empty()) return Health::State::Failing;
+    if (controller_.description().auxiliary) return Health::State::Ready;
+    return controller_.health(runtime_.cache, writer_ ? writer_->object() : *object_).value_or(Health()).state;
+  }
+
   void announceError(const Error& error, bool isNews) {
     if (error.fault == Fault::Pending) {
       if (isNews) log::info("waiting", fields({{"detail", error.message}}));
@@ -197,7 +213,9 @@ class Reconciler::Round {
 };
 
 Reconciler::Reconciler(const Controller& controller, Runtime runtime)
-    : controller_(controller), runtime_(std::move(runtime)) {
+    : controller_(controller),
+      runtime_(std::move(runtime)),
+      objectMetrics_(controller.description(), runtime_.metrics) {
   runtime_.metrics.set(kPendingChanges, {{"controller", controller_.description().name}}, 0);
 }
 
@@ -205,7 +223,10 @@ PassEnd Reconciler::reconcile(const kube::Objects& objects, const Schedule::Turn
   return Round(*this, objects, turn, object).run();
 }
 
-void Reconciler::forget(const kube::Key& key) { remember(key, {}); }
+void Reconciler::forget(const kube::Key& key) {
+  remember(key, {});
+  objectMetrics_.forget(key);
+}
 
 Strings Reconciler::remarksOn(const kube::Key& key) {
   const std::lock_guard lock(mutex_);

@@ -2,7 +2,7 @@
 
 #include "engine/apply.hpp"
 #include "engine/events.hpp"
-#include "engine/metrics.hpp"
+#include "engine/object_metrics.hpp"
 #include "engine/schedule.hpp"
 #include "kube/cache.hpp"
 
@@ -43,6 +43,7 @@ class Reconciler {
 
   const Controller& controller_;
   const Runtime runtime_;
+  ObjectMetrics objectMetrics_;
   std::mutex mutex_;
   std::map<kube::Key, Said> said_;
   std::size_t pendingSteps_ = 0;

@@ -17,6 +17,8 @@ class SubjectWriter {
   Result<> report(const Status& status, TimePoint now);
   /// After a Kubernetes step, which may have written to the object itself.
   void follow(const Step& step, const Json& stored);
+  /// As last stored.
+  [[nodiscard]] const kube::Object& object() const { return *object_; }
 
  private:
   Result<> patch(Json body, std::string_view subresource);

@@ -35,8 +35,10 @@ std::string Api::urlOf(const Call& call) const {
 
 Result<http::Response> Api::send(const Call& call) {
   const Token token = TRY(login_.token());
-  http::Request request{
-      .method = call.method, .url = urlOf(call), .headers = {{"Authorization", "Bearer " + token.bearer}}};
+  http::Request request{.method = call.method,
+                        .url = urlOf(call),
+                        .headers = {{"Authorization", "Bearer " + token.bearer}},
+                        .service = "gcp"};
   if (!token.quotaProject.empty()) request.headers.emplace_back("X-Goog-User-Project", token.quotaProject);
   if (!call.body.is_null()) request.body = toJson(call.body);
   if (call.method == "POST" || call.method == "PATCH") request.headers.emplace_back("Content-Type", "application/json");

@@ -34,6 +34,8 @@ struct Signature {
   std::string secretAccessKey;
 };
 
+struct Response;
+
 struct Request {
   std::string method = "GET";
   std::string url;
@@ -42,6 +44,8 @@ struct Request {
   Duration timeout = 30s;
   std::shared_ptr<const Route> route;
   std::optional<Signature> signature;
+  std::string_view service;                            ///< The cloud service, for metrics. It must outlive the request.
+  bool (*meansThrottling)(const Response&) = nullptr;  ///< For a service that says so other than by status 429.
 };
 
 struct Response {

@@ -63,6 +63,7 @@ struct Reader::Connection {
         clock(clock),
         site(site),
         origin(credentials.origin),
+        expiry(credentials.expiry()),
         tokens(transport, clock, site, credentials),
         catalogues(clock) {}
 
@@ -93,6 +94,7 @@ struct Reader::Connection {
   const Clock& clock;
   const Site site;
   const std::string origin;
+  const std::optional<TimePoint> expiry;
   Tokens tokens;
   Memo<std::vector<Json>> catalogues;
   std::mutex mutex;
@@ -106,6 +108,10 @@ std::string itemPath(std::string_view collection, std::string_view id) {
 }
 
 const Site& Reader::site() const { return connection_->site; }
+
+const std::string& Reader::origin() const { return connection_->origin; }
+
+std::optional<TimePoint> Reader::expiry() const { return connection_->expiry; }
 
 Result<http::Response> Reader::authorized(http::Request request, bool writes) const {
   const http::RetryPolicy policy{.worthRetrying = [writes](const Result<http::Response>& outcome) {
@@ -132,7 +138,8 @@ Result<Json> Reader::send(const Call& call) const {
   http::Request request{.method = call.method,
                         .url = fmt::format("{}{}{}", site().apiUrl, kApiPrefix, call.path),
                         .headers = {{"Accept", "application/json"}},
-                        .timeout = call.writes ? 2min : 30s};
+                        .timeout = call.writes ? 2min : 30s,
+                        .service = "ocm"};
   if (!call.query.empty()) request.url += "?" + http::encodeParameters(call.query);
   if (!call.body.is_null()) {
     request.headers.emplace_back("Content-Type", "application/json");

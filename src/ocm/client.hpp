@@ -19,6 +19,9 @@ std::string itemPath(std::string_view collection, std::string_view id);
 class Reader {
  public:
   [[nodiscard]] const Site& site() const;
+  /// Credentials::origin and Credentials::expiry.
+  [[nodiscard]] const std::string& origin() const;
+  [[nodiscard]] std::optional<TimePoint> expiry() const;
 
   [[nodiscard]] Result<Json> get(const std::string& path, const http::Parameters& query = {}) const;
   /// Null if OCM says that there is none.

@@ -57,6 +57,11 @@ Error grantError(const http::Response& response, const Credentials& credentials)
 
 }  // namespace
 
+std::optional<TimePoint> Credentials::expiry() const {
+  const TimePoint end = isServiceAccount() ? TimePoint::max() : expiryOf(token);
+  return end == TimePoint::max() ? std::nullopt : std::optional(end);
+}
+
 Tokens::Tokens(http::Transport& transport, const Clock& clock, Site site, Credentials credentials)
     : transport_(transport),
       clock_(clock),
@@ -93,7 +98,8 @@ http::Request Tokens::grantRequest() {
   http::Request request{
       .method = "POST",
       .url = site_.tokenUrl,
-      .headers = {{"Accept", "application/json"}, {"Content-Type", "application/x-www-form-urlencoded"}}};
+      .headers = {{"Accept", "application/json"}, {"Content-Type", "application/x-www-form-urlencoded"}},
+      .service = "sso"};
   if (credentials_.isServiceAccount()) {
     request.headers.emplace_back("Authorization",
                                  "Basic " + toBase64(credentials_.clientId + ":" + credentials_.clientSecret));

@@ -17,6 +17,8 @@ struct Credentials {
 
   [[nodiscard]] bool isServiceAccount() const { return !clientId.empty() && !clientSecret.empty(); }
   [[nodiscard]] bool empty() const { return !isServiceAccount() && token.empty(); }
+  /// When they stop working, if they say so themselves. Only a person can replace them.
+  [[nodiscard]] std::optional<TimePoint> expiry() const;
 };
 
 /// The `reason` of an Error that comes from credentials that are missing, not allowed or refused.

@@ -40,6 +40,7 @@ class Operator {
   Result<int> run() {
     log::configure(logLevel_, logFormat_);
     TRY(timing_.check());
+    workspace_.meter(metrics_);
     TRY(workspace_.open([this](std::string_view method, int status) { countRequest(method, status); }, dryRun_));
     const kube::Client& client = *TRY(workspace_.requireClient());
     apiHost_ = TRY(http::parseUrl(client.server())).authority();

@@ -14,6 +14,7 @@ constexpr Duration kLeasePoll = 5s;
 Result<engine::Plan> planOutputs(const SyncFacts& facts) {
   const Content content = TRY(contentFor(facts));
   engine::Plan plan;
+  plan.aimAt(toJson(JsonArray{toObject(content.data), toObject(content.binaryData), facts.outputs.size()}));
   for (const Output& output : facts.outputs) plan.add(TRY(ensureOutput(output, content, *facts.platform)));
   plan.notes = content.remarks.warnings;
   // What is expected is worth saying only beside the change that it explains.

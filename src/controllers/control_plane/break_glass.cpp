@@ -72,6 +72,7 @@ engine::Condition keepBreakGlass(const Facts& facts, TimePoint now, engine::Plan
     return {kKubeconfigReady, false, kExpired, plan.notes.back(), "Info"};
   }
   recheckAt(plan, *expiry, now);
+  plan.expiries.push_back({"break-glass", kept.title(), *expiry});
   return {kKubeconfigReady, true, "", fmt::format("{} expires at {}", kept.title(), kept.stamp().expires)};
 }
 

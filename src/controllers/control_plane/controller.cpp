@@ -22,7 +22,8 @@ class ControlPlanePass final : public engine::Pass {
       : facts_(std::move(facts)), ocm_(std::move(ocm)), services_(services), passwords_(passwords) {}
 
   [[nodiscard]] engine::Plan plan(TimePoint now) const override {
-    return facts_.object->isDeleting() ? planDeletion(facts_, now) : planUpkeep(facts_, now);
+    return access::withExpiryOf(ocm_,
+                                facts_.object->isDeleting() ? planDeletion(facts_, now) : planUpkeep(facts_, now));
   }
 
   [[nodiscard]] Result<Json> perform(const Step& step) const override {

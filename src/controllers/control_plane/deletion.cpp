@@ -81,9 +81,7 @@ engine::Plan planDeletion(const Facts& facts, TimePoint now) {
     plan.add(facts.kubeconfig.discard());
     planMachinePoolRemoval(facts, plan);
   } else if (facts.claim() == engine::Claim::Foreign) {
-    plan.notes.push_back(fmt::format("cluster {} stays, as it is not this object's: its owner is {}, not {}",
-                                     facts.spec.rosaClusterName, facts.cluster.mark().value_or("unknown"),
-                                     facts.owner.id));
+    engine::spare(plan, facts.owner, "cluster " + facts.spec.rosaClusterName, facts.cluster.mark());
   } else if (facts.owner.orphans) {
     planOrphaning(facts, plan);
   } else {

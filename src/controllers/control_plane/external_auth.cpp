@@ -176,6 +176,7 @@ engine::Condition planExternalAuth(const Facts& facts, engine::Plan& plan) {
     earlier.push_back(plan.add(std::move(removal)));
   }
   const std::string digest = digestOf(facts, auth.wanted);
+  plan.aimAt(digest);
   const bool secretsChanged = digest != recordedDigest(facts) && inheritedDigest(facts).empty();
   if (std::optional<engine::Step> sending = sendingStep(facts, auth, secretsChanged)) {
     sending->needs = earlier;

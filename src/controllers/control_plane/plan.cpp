@@ -124,6 +124,7 @@ void planOwnCluster(const Facts& facts, TimePoint now, Plan& plan) {
   if (facts.cluster.isReady()) {
     const engine::Condition kubeconfig = planReadyCluster(facts, now, plan);
     reportKubeconfig(facts, kubeconfig, plan.status);
+    plan.aimAt(facts.kubeconfig.stamp().expires);
     if (kubeconfig.status == false && !plan.steps.empty() && plan.conflicts.empty()) {
       plan.predicted = predictedStatus(facts);
     }

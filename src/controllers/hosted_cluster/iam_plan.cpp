@@ -211,6 +211,8 @@ engine::Plan planIamRemoval(const Spec& spec, const engine::Owner& owner, const 
   if (state.pool && !state.pool->isDeleted()) {
     const std::string provider = plan.add(dispose(targets.provider, owner, {}));
     plan.add(dispose(targets.pool, owner, {provider}));
+    if (!owner.orphans && !targets.pool.isAliveAndOwnedBy(owner))
+      engine::spare(plan, owner, "workload identity pool " + spec.identity.pool, targets.pool.mark());
   }
   return plan;
 }

@@ -27,7 +27,7 @@ engine::Description describe(const std::string& fleet) {
                                  "spec.labels", "spec.pausedUntil", std::string(kTlsProfilePath)}},
           .reads = {{{.kind = hypershift::kHostedCluster, .fields = {"spec.pausedUntil"}}},
                     {{.kind = hypershift::kControlPlaneComponent}, markedOwner},
-                    {{.kind = kSecurityContextConstraints, .keep = Keep::Read}},
+                    {{.kind = kSecurityContextConstraints, .fields = {"metadata"}}},
                     {{.kind = kube::kNamespace, .keep = Keep::Read, .fields = {"status.phase"}}},
                     {{.kind = kube::kConfigMap, .keep = Keep::Read}},
                     {{.kind = kube::kDeployment, .keep = Keep::Read}},

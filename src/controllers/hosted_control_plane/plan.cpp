@@ -95,6 +95,7 @@ Result<Strings> addWorkload(Plan& plan, const Facts& facts) {
   if (!lag.empty()) lacking.insert(lacking.begin(), lag);
 
   Json spec = TRY(deploymentSpec(facts, hash));
+  plan.aimAt(toJson(spec));
   Json deployment = markedPart(facts, kube::kDeployment, platform.name);
   slot(deployment, "metadata.labels") = JsonObject{{hypershift::kManagedByLabel, hypershift::kControlPlaneOperator}};
   slot(deployment, "spec") = std::move(spec);

@@ -1,3 +1,4 @@
+#include "access/node_pools.hpp"
 #include "base/text.hpp"
 #include "controllers/machine_pool/plan.hpp"
 
@@ -89,8 +90,10 @@ Plan planDeletion(const Facts& facts, TimePoint now) {
     return holdBack(fmt::format("{} does not say yet which cluster has the node pool", facts.controlPlaneTitle()));
   }
   if (facts.pool() == nullptr) return letGo();
-  if (!facts.ownsPool()) return letGo(fmt::format("node pool {} stays, as it is not this object's", facts.poolTitle()));
-  return planRemoval(facts, *facts.pool(), now);
+  if (facts.ownsPool()) return planRemoval(facts, *facts.pool(), now);
+  Plan plan = letGo();
+  engine::spare(plan, facts.owner, "node pool " + facts.poolTitle(), access::ownerMarkOf(*facts.pool()));
+  return plan;
 }
 
 }  // namespace davit::machine_pool

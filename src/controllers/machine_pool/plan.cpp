@@ -136,6 +136,8 @@ void planOwnPool(const Facts& facts, const ocm::NodePool& pool, TimePoint now, P
   plan.finalizer = engine::Finalizer::Hold;
   reportNodes(facts, pool, now, plan);
   if (pool.isDeleting()) return;
+  const bool isSizedByOthers = facts.spec.autoscaling || !facts.replicasManager().empty();
+  plan.aimAt(std::to_string(isSizedByOthers ? pool.currentNodes() : facts.replicas().value_or(0)));
   // One request at a time, since each answers with the whole pool.
   const std::string settings = planChange(facts, kPoolStep, settingsChange(facts, pool), {}, plan);
   const std::string machines = planChange(facts, kMachinesStep, machinesChange(facts.spec, pool), {settings}, plan);

@@ -280,7 +280,7 @@ Plan planDeletion(const Facts& facts, TimePoint now) {
   Plan plan{.finalizer = engine::Finalizer::Release};
   if (!facts.stack) return plan;
   if (facts.claim() == engine::Claim::Foreign) {
-    plan.notes.push_back(fmt::format("stack {} stays, as it is not this object's", facts.spec.stackName));
+    engine::spare(plan, facts.owner, "stack " + facts.spec.stackName, valueAt(facts.stack->tags, engine::kOwnerMark));
   } else if (facts.owner.orphans) {
     planOrphaning(facts, now, plan);
   } else {

@@ -137,6 +137,8 @@ engine::Plan planGroup(const GroupFacts& facts, TimePoint now) {
   planAccount(facts, plan);
   planTargets(facts, plan);
   const ApiSet apis = planProvidedApis(facts, plan);
+  for (const std::string& api : apis) plan.aimAt(api);
+  if (facts.account) plan.aimAt(facts.account->uid());
   planCurrentRoles(facts, apis, plan);
   planFormerRoles(facts, apis, now, plan);
   raiseConflicts(plan, kApiRoleConflict, "NameTaken", facts.apiRoleConflicts);

@@ -16,16 +16,18 @@ constexpr std::size_t kMaxOwnerLength = 256;  // That of a tag's value.
 
 class RolesPass final : public engine::Pass {
  public:
-  RolesPass(Facts facts, Performer performer) : facts_(std::move(facts)), performer_(std::move(performer)) {}
+  RolesPass(Facts facts, Result<ocm::Client> ocm, Performer performer)
+      : facts_(std::move(facts)), ocm_(std::move(ocm)), performer_(std::move(performer)) {}
 
   [[nodiscard]] engine::Plan plan(TimePoint now) const override {
-    return facts_.deletingSince ? planDeletion(facts_, now) : planUpkeep(facts_, now);
+    return facts_.deletingSince ? planDeletion(facts_, now) : access::withExpiryOf(*ocm_, planUpkeep(facts_, now));
   }
   [[nodiscard]] Result<Json> perform(const engine::Step& step) const override { return performer_.perform(step); }
   void fold(const engine::Step& step, const Json& result) override { role_config::fold(step, result, facts_); }
 
  private:
   Facts facts_;
+  Result<ocm::Client> ocm_;  ///< A deletion that has nothing left to ask goes on without.
   Performer performer_;
 };
 
@@ -113,7 +115,7 @@ class RoleConfigController final : public engine::Controller {
                       into(catalogue, [&]() -> Result<Catalogue> { return readCatalogue(TRY(ocm)); })}));
       TRY(observeForUpkeep(iam, *ocm, catalogue, facts));
     }
-    return std::make_unique<RolesPass>(std::move(facts), Performer(session, ocm, services_.clock));
+    return std::make_unique<RolesPass>(std::move(facts), ocm, Performer(session, ocm, services_.clock));
   }
 
   [[nodiscard]] engine::Plan report(const kube::Objects& /*objects*/, const kube::Object& object,

@@ -64,6 +64,18 @@ void addDeletions(const Facts& facts, engine::Plan& plan) {
   for (const auto& [arn, live] : facts.policies) stages.add(retirePolicy(facts, live));
 }
 
+/// One note for each other owner.
+void noteForeignRoles(const Facts& facts, engine::Plan& plan) {
+  std::map<std::optional<std::string>, Strings> namesByOwner;
+  for (const auto& [name, live] : facts.roles) {
+    if (!facts.mayTouch(live.role)) namesByOwner[ownerIn(live.role.tags)].push_back(name);
+  }
+  for (const auto& [owner, names] : namesByOwner) {
+    const std::string others = names.size() > 1 ? fmt::format(" (with {} more)", names.size() - 1) : "";
+    engine::spare(plan, facts.owner, "IAM role " + names.front() + others, owner);
+  }
+}
+
 void addUnmarking(const Facts& facts, engine::Plan& plan) {
   Stages stages(plan);
   const auto isOurs = [&](const auto& entity) { return facts.claimOn(entity) == engine::Claim::Ours; };
@@ -100,6 +112,7 @@ engine::Plan planDeletion(const Facts& facts, TimePoint now) {
     return plan;
   }
   addDeletions(facts, plan);
+  noteForeignRoles(facts, plan);
   const Users users = plan.steps.empty() ? Users() : usersOf(facts);
   if (users.empty()) return plan;
 

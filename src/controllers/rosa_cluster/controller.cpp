@@ -113,7 +113,10 @@ class ClusterController final : public engine::Controller {
       answer = TRY(lists_->get(ocm, *family.controlPlane, *family.rosaCluster));
       unkept = TRY(findUnkept(objects, family, *answer.value));
     }
-    for (const ocm::NodePool& pool : unkept) TRY(planImport(objects, family, pool, plan));
+    for (const ocm::NodePool& pool : unkept) {
+      plan.aimAt(pool.id());
+      TRY(planImport(objects, family, pool, plan));
+    }
 
     const auto isComing = [](const ocm::NodePool& pool) { return !pool.isReady() && !access::ownerMarkOf(pool); };
     if (std::ranges::any_of(*answer.value, isComing)) {
