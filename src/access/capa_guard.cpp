@@ -6,8 +6,6 @@
 namespace davit::access {
 namespace {
 
-constexpr const char* kCapaLease = "controller-leader-elect-capa";
-constexpr const char* kCapaDeployment = "capa-controller-manager";
 /// A command cannot watch the Lease lapse, so it goes by the holder's clock, and allows for this much error in it.
 constexpr Duration kCapaClockError = 2min;
 
@@ -19,6 +17,14 @@ std::string flagValue(const Strings& arguments, const std::string& flag) {
     if (arguments[i] == flag && i + 1 < arguments.size()) value = arguments[i + 1];
   }
   return containsText(value, "$(") ? "" : value;
+}
+
+Strings argumentsOf(const kube::Object& deployment) {
+  Strings arguments;
+  for (const Json& container : arrayAt(deployment.json(), "spec.template.spec.containers")) {
+    std::ranges::move(stringsAt(container, "args"), std::back_inserter(arguments));
+  }
+  return arguments;
 }
 
 /// Until then a pod with the former flags may be the leader.
@@ -130,16 +136,17 @@ class YieldingController final : public engine::Controller {
 
 }  // namespace
 
+bool capaLeavesRosa(const kube::ObjectPtr& deployment) {
+  return deployment && isRolledOut(*deployment) &&
+         contains(split(flagValue(argumentsOf(*deployment), "--feature-gates"), ','), "ROSA=false");
+}
+
 bool capaWatches(const kube::ObjectPtr& deployment, const kube::Object& object) {
   if (!deployment || !isRolledOut(*deployment)) return true;
-  Strings arguments;
-  for (const Json& container : arrayAt(deployment->json(), "spec.template.spec.containers")) {
-    std::ranges::move(stringsAt(container, "args"), std::back_inserter(arguments));
-  }
+  const Strings arguments = argumentsOf(*deployment);
   const std::string space = flagValue(arguments, "--namespace");
   const std::string filter = flagValue(arguments, "--watch-filter");
-  return !contains(split(flagValue(arguments, "--feature-gates"), ','), "ROSA=false") &&
-         (space.empty() || space == object.space()) &&
+  return !capaLeavesRosa(deployment) && (space.empty() || space == object.space()) &&
          (filter.empty() || object.label("cluster.x-k8s.io/watch-filter") == filter);
 }
 

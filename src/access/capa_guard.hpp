@@ -4,6 +4,9 @@
 
 namespace davit::access {
 
+inline constexpr const char* kCapaLease = "controller-leader-elect-capa";
+inline constexpr const char* kCapaDeployment = "capa-controller-manager";
+
 /// Keeps the controllers from writing anything for an object that a running CAPA watches.
 ///
 /// CAPA's leader Lease in `space` tells whether it runs, and its Deployment there what it watches. The operator does
@@ -11,6 +14,8 @@ namespace davit::access {
 engine::Controllers yieldToCapa(engine::Controllers controllers, const engine::Services& services,
                                 const std::string& space);
 
+/// Whether its Deployment, which may be null, has rolled out with ROSA turned off.
+bool capaLeavesRosa(const kube::ObjectPtr& deployment);
 /// Whether CAPA, as its Deployment has it, would act on this ROSA object. In doubt, it would.
 bool capaWatches(const kube::ObjectPtr& deployment, const kube::Object& object);
 

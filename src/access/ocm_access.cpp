@@ -63,9 +63,11 @@ Result<OcmSource> ownSource(const kube::Objects& objects, const engine::Services
     if (!isCallersOwn || fromEnvironment.credentials.empty()) return secret.error();
   }
   if (fromEnvironment.credentials.empty()) {
-    return refused(
-        "there are no OCM credentials; name a Secret in spec.credentialsSecretRef, or give davit OCM_CLIENT_ID and "
-        "OCM_CLIENT_SECRET");
+    return Error{.fault = Fault::Refused,
+                 .message =
+                     "there are no OCM credentials; name a Secret in spec.credentialsSecretRef, or give davit "
+                     "OCM_CLIENT_ID and OCM_CLIENT_SECRET",
+                 .code = std::string(kNoOcmCredentials)};
   }
   return fromEnvironment;
 }

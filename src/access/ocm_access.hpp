@@ -6,6 +6,9 @@
 
 namespace davit::access {
 
+/// The `code` of the Error when davit has no credentials of its own at all.
+inline constexpr std::string_view kNoOcmCredentials = "NoOCMCredentials";
+
 /// Turns an object's `spec.credentialsSecretRef`, or else davit's own credentials, into an OCM client. One serves all
 /// controllers, so that equal credentials share a token. Any thread may call.
 ///

@@ -26,9 +26,10 @@ int main(int argc, char** argv) {
     return 0;
   };
   root.subcommands = {
-      planCommand(),    applyCommand(),       destroyCommand(),        runCommand(),    statusCommand(),
-      renderCommand(),  validateCommand(),    initCommand(),           importCommand(), convertCommand(),
-      migrateCommand(), tokenMinterCommand(), completionCommand(root),
+      planCommand(),        applyCommand(),          destroyCommand(), runCommand(),
+      statusCommand(),      doctorCommand(),         renderCommand(),  validateCommand(),
+      initCommand(),        importCommand(),         convertCommand(), migrateCommand(),
+      tokenMinterCommand(), completionCommand(root),
   };
 
   const Result<int> exitCode = dispatch(root, Strings(argv + 1, argv + argc));

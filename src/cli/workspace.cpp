@@ -128,8 +128,7 @@ Result<> Workspace::open(kube::Client::Observer observer, bool isDryRun) {
   if (metrics_ != nullptr) toClouds = &meteredTransport_.emplace(*transport_, *metrics_);
   services_.emplace(engine::Services{settings_, environment_, clock_, *toClouds});
   for (const Family& family : families_) {
-    const bool isDefault = !files_.empty() || family.name == "rosa";
-    if (familyNames_.empty() ? !isDefault : !contains(familyNames_, family.name)) continue;
+    if (!uses(family)) continue;
     engine::Controllers built = TRY(family.build(*services_));
     if (family.guard && !isDryRun) built = family.guard(std::move(built), *services_);
     std::ranges::move(built, std::back_inserter(controllers_));
@@ -168,6 +167,22 @@ Result<std::unique_ptr<engine::World>> Workspace::stage(const engine::Request& r
   auto world = std::make_unique<engine::World>(client(), clock_);
   TRY(engine::stage(controllers_, request, *world));
   return world;
+}
+
+bool Workspace::uses(const Family& family) const {
+  return familyNames_.empty() ? !files_.empty() || family.name == "rosa" : contains(familyNames_, family.name);
+}
+
+std::vector<doctor::Checkup> Workspace::checkups() const {
+  std::vector<doctor::Checkup> checkups;
+  for (const Family& family : families_) {
+    if (uses(family)) checkups.push_back(family.checkup(*services_, scope_.space));
+  }
+  return checkups;
+}
+
+std::string Workspace::defaultLeaseName() const {
+  return scope_.watchFilter.empty() ? "davit" : "davit-" + lowerCase(replaceAll(scope_.watchFilter, "_", "-"));
 }
 
 Result<const kube::Client*> Workspace::requireClient() const {

@@ -35,6 +35,9 @@ class Workspace {
   [[nodiscard]] Result<engine::Request> request(Checks checks = Checks::EachObject) const;
   /// A fresh world with the request staged in it.
   [[nodiscard]] Result<std::unique_ptr<engine::World>> stage(const engine::Request& request) const;
+  /// One for each family that `open` built.
+  [[nodiscard]] std::vector<doctor::Checkup> checkups() const;
+  [[nodiscard]] std::string defaultLeaseName() const;
 
   [[nodiscard]] const engine::Controllers& controllers() const { return controllers_; }
   /// Null if there is no cluster.
@@ -49,6 +52,7 @@ class Workspace {
   [[nodiscard]] const std::string& caBundle() const { return caBundle_; }
 
  private:
+  [[nodiscard]] bool uses(const Family& family) const;
   Result<> checkSettings() const;
   Result<> startTransport();
 

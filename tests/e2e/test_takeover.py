@@ -17,20 +17,16 @@ from harness.clusters import (
     provider_inputs,
     wait_ready,
 )
+from harness.upstream import CAPA_LEASE, CAPA_NAMESPACE, hold_lease
 
 OWNER = "davit.dev/owner"
-CAPA_NAMESPACE = "capa-system"
-LEASE = "controller-leader-elect-capa"
 CAPA = "cluster-api-provider-aws-controller"
 FINALIZER = "rosacontrolplane.controlplane.cluster.x-k8s.io"
 PASSWORD = "aaaaa-bbbbb-ccccc-ddddd"
 
 
 def renew_lease(kube, seconds, renewed=None):
-    kube.create_namespace(CAPA_NAMESPACE)
-    time = (renewed or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-    spec = {"holderIdentity": "capa-0", "leaseDurationSeconds": seconds, "renewTime": time}
-    kube.apply(manifest("coordination.k8s.io/v1", "Lease", LEASE, {"namespace": CAPA_NAMESPACE}, spec=spec))
+    hold_lease(kube, CAPA_LEASE, CAPA_NAMESPACE, seconds, renewed)
 
 
 def leave_as_capa_does(kube, ocm):
@@ -74,7 +70,7 @@ def test_what_capa_leaves_is_taken_over_once_it_has_stopped(kube, operator, davi
     traffic.clear()
     kube.apply(role_config())
     running = operator()
-    eventually(lambda: running.log.count(LEASE) >= 2, "both objects to wait for CAPA")
+    eventually(lambda: running.log.count(CAPA_LEASE) >= 2, "both objects to wait for CAPA")
     assert not traffic.calls() and not audit.writes()
 
     kube.delete("ROSARoleConfig", "roles")
@@ -107,7 +103,7 @@ def test_a_capa_without_rosa_is_no_obstacle(kube, operator, ocm):
     spec = {"selector": {"matchLabels": labels}, "template": template}
     kube.apply(manifest("apps/v1", "Deployment", "capa-controller-manager", {"namespace": CAPA_NAMESPACE}, spec=spec))
     kube.apply(new_control_plane(ocm))
-    operator().wait_for_log(LEASE)
+    operator().wait_for_log(CAPA_LEASE)
     rolled_out = {"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1}
     kube.patch_status("Deployment", "capa-controller-manager", rolled_out, CAPA_NAMESPACE)
     wait_ready(kube)

@@ -80,7 +80,9 @@ def test_davit_serves_all_that_the_alerts_and_the_dashboard_read(kube, operator,
         assert any(labels.items() <= own.items() for own, _ in served.get(name, [])), f"no series {name}{labels}"
     for api in ("sts", "ocm"):
         assert metrics.metric("davit_cloud_requests_total", api=api, result="throttled") == 1
-    assert metrics.metric(EXPIRY, credential=f"Secret {kube.namespace}/ocm") == pytest.approx(time.time() + 3600, abs=300)
+    assert metrics.metric(EXPIRY, credential=f"Secret {kube.namespace}/ocm") == pytest.approx(
+        time.time() + 3600, abs=300
+    )
     assert token not in metrics.get("/metrics")[1]
 
     kube.delete("ROSAControlPlane", "cluster")

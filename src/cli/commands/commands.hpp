@@ -10,6 +10,7 @@ Command applyCommand();
 Command destroyCommand();
 Command renderCommand();
 Command statusCommand();
+Command doctorCommand();
 Command migrateCommand();
 Command validateCommand();
 Command initCommand();

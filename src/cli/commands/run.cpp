@@ -79,8 +79,7 @@ class Operator {
   }
 
   Result<> lead(engine::Manager& manager, const std::stop_token& stop) {
-    const std::string& filter = workspace_.scope().watchFilter;
-    if (leaseName_.empty()) leaseName_ = filter.empty() ? "davit" : "davit-" + lowerCase(replaceAll(filter, "_", "-"));
+    if (leaseName_.empty()) leaseName_ = workspace_.defaultLeaseName();
     // The Lease has its own connection: a busy one must not delay it, and it is released after the others are cut.
     http::CurlTransport transport(workspace_.caBundle(), {});
     const kube::Client client(transport, workspace_.clock(), workspace_.login());

@@ -1,7 +1,12 @@
 #include "cli/families/gcp_ccm.hpp"
 
+#include "base/text.hpp"
 #include "controllers/hosted_cluster/controller.hpp"
 #include "controllers/hosted_control_plane/controller.hpp"
+#include "gcp/iam.hpp"
+#include "hypershift/gcp_platform.hpp"
+#include "hypershift/kinds.hpp"
+#include "hypershift/presence.hpp"
 
 namespace davit::cli {
 namespace {
@@ -12,6 +17,65 @@ struct GcpCcmFlags {
   std::string image;
   std::string command = "/bin/gcp-cloud-controller-manager";
 };
+
+doctor::Findings checkGoogleLogin(const engine::Services& services, const Strings& allowances) {
+  using doctor::Level;
+  if (const Result<gcp::Token> token = gcp::Login(services.transport, services.clock, services.environment).token();
+      !token) {
+    return {{allowances.empty() ? Level::Warning : Level::Problem, token.error().message,
+             "give davit Application Default Credentials; only clusters whose Google IAM it manages need them"}};
+  }
+  doctor::Findings findings{{Level::Ok, "logged in with Application Default Credentials"}};
+  gcp::Api api(services.transport, services.clock, services.environment);
+  std::set<std::string> projects;
+  for (const std::string& allowance : allowances) projects.insert(split(allowance, '/').back());
+  projects.erase("*");
+  for (const std::string& project : projects) {
+    if (const Result<gcp::Policy> policy = gcp::IamReader(api).policy(gcp::Name::project(project)); !policy) {
+      findings.push_back(
+          {Level::Problem, policy.error().message,
+           fmt::format("grant davit roles/resourcemanager.projectIamAdmin on project {}, or correct --allow-gcp-iam",
+                       project)});
+    }
+  }
+  return findings;
+}
+
+Result<doctor::Findings> checkHyperShift(const kube::Objects& cluster, const std::string& scope) {
+  Strings managed;
+  for (const kube::ObjectPtr& hosted : TRY(cluster.list(hypershift::kHostedCluster, scope, {}))) {
+    if (textAt(hosted->json(), "spec.platform.type") != "GCP") continue;
+    // The finalizer settles it without a request for each cluster.
+    const std::string space = hypershift::controlPlaneNamespace(hosted->key());
+    if (hosted->hasFinalizer(hypershift::kFinalizer) || !TRY(hypershift::findOperator(cluster, space, nullptr)).empty())
+      managed.push_back(hosted->key().text());
+  }
+  if (managed.empty()) return doctor::Findings{{doctor::Level::Ok, "HyperShift manages no cluster on GCP"}};
+  return doctor::Findings{
+      {doctor::Level::Warning,
+       fmt::format("HyperShift manages {} on GCP, where davit leaves the cloud controller manager to it",
+                   counted(managed.size(), "cluster")),
+       "nothing, while HyperShift stays: it cannot hand over one component", managed}};
+}
+
+doctor::Checkup gcpCcmCheckup(const engine::Services& services, const std::string& scope, const Strings& allowances) {
+  using namespace hypershift;
+  doctor::Checkup checkup{.kept = {kHostedCluster, kHostedControlPlane, kControlPlaneComponent},
+                          .howToInstall = "install HyperShift's CRDs, or leave gcp-ccm out of --controllers"};
+  for (const kube::Kind& kind : checkup.kept) checkup.needs({"patch"}, kind, {.space = scope, .subresource = "status"});
+  checkup.needs({"patch"}, kHostedCluster, {scope});
+  checkup.needs({"update"}, kHostedControlPlane, {.space = scope, .subresource = "finalizers"});
+  const Strings writes{"create", "patch", "delete"};
+  const hosted_control_plane::Platform platform = hosted_control_plane::gcpPlatform({}, {});
+  checkup.needs(writes, kControlPlaneComponent, {scope});
+  checkup.needs(writes, kube::kDeployment, {scope, platform.name});
+  checkup.needs(writes, kube::kConfigMap, {scope, platform.configMap});
+  for (const GcpRole& role : gcpRoles()) checkup.needs(writes, kube::kSecret, {scope, std::string(role.secret)});
+  checkup.checks = {
+      {"google", [=](const kube::Objects& /*cluster*/) { return checkGoogleLogin(services, allowances); }, true},
+      {"hypershift", [scope](const kube::Objects& cluster) { return checkHyperShift(cluster, scope); }}};
+  return checkup;
+}
 
 }  // namespace
 
@@ -42,7 +106,11 @@ Family gcpCcmFamily() {
         controllers.push_back(TRY(hosted_cluster::makeController(services, flags->cluster)));
         controllers.push_back(hosted_control_plane::makeController(services, std::move(options)));
         return controllers;
-      }};
+      },
+      .checkup =
+          [flags](const engine::Services& services, const std::string& scope) {
+            return gcpCcmCheckup(services, scope, flags->cluster.iamAllowances);
+          }};
 }
 
 }  // namespace davit::cli

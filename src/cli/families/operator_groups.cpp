@@ -1,6 +1,35 @@
 #include "cli/families/operator_groups.hpp"
 
+#include "controllers/operator_groups/kinds.hpp"
+#include "controllers/operator_groups/olm.hpp"
+
 namespace davit::cli {
+namespace {
+
+doctor::Finding judgeOlm(const kube::ObjectPtr& olm) {
+  if (!olm) return {doctor::Level::Ok, "OLM is not running"};
+  return {doctor::Level::Warning,
+          fmt::format("OLM is running as Deployment {}, so davit leaves CSVs, provided APIs and their roles to it",
+                      olm->key().text()),
+          "nothing, if OLM is to go on installing operators; otherwise scale it to 0"};
+}
+
+doctor::Checkup operatorGroupsCheckup(const std::string& scope, const Strings& olmNamespaces) {
+  using namespace operator_groups;
+  doctor::Checkup checkup{.kept = {kOperatorGroup},
+                          .howToInstall = "install OLM's CRDs, or leave operator-groups out of --controllers"};
+  for (const kube::Kind& kind : {kOperatorGroup, kCsv, kube::kNamespace, kube::kServiceAccount})
+    checkup.needs({"patch"}, kind, {scope});
+  checkup.needs({"patch"}, kOperatorGroup, {.space = scope, .subresource = "status"});
+  checkup.needs({"create", "patch", "delete", "escalate"}, kClusterRole);
+  for (const std::string& space : olmNamespaces) checkup.watches(kube::kDeployment, space);
+  checkup.checks = {{"olm", [olmNamespaces](const kube::Objects& cluster) -> Result<doctor::Findings> {
+                       return doctor::Findings{judgeOlm(TRY(findLiveOlm(cluster, olmNamespaces)))};
+                     }}};
+  return checkup;
+}
+
+}  // namespace
 
 Options OperatorGroupFlags::options() {
   return {{.names = "--role-names",
@@ -28,7 +57,10 @@ Family operatorGroupsFamily() {
     controllers.push_back(operator_groups::makeCsvController(flags->parsed(), services.settings.mode));
     return controllers;
   };
-  return {"operator-groups", flags->options(), build};
+  const auto checkup = [flags](const engine::Services& /*services*/, const std::string& scope) {
+    return operatorGroupsCheckup(scope, flags->olmNamespaces);
+  };
+  return {"operator-groups", flags->options(), build, checkup};
 }
 
 }  // namespace davit::cli

@@ -2,6 +2,7 @@
 
 #include "access/capa_guard.hpp"
 #include "aws/arn.hpp"
+#include "cli/families/rosa_checkup.hpp"
 #include "controllers/control_plane/controller.hpp"
 #include "controllers/machine_pool/controller.hpp"
 #include "controllers/network/controller.hpp"
@@ -68,7 +69,10 @@ Family rosaFamily() {
     if (capaNamespace->empty()) return controllers;
     return access::yieldToCapa(std::move(controllers), services, *capaNamespace);
   };
-  return {"rosa", rosaOptions(*values) + capaOptions, build, guard};
+  const auto checkup = [=](const engine::Services& services, const std::string& scope) {
+    return rosaCheckup(services, scope, *values, *capaNamespace);
+  };
+  return {"rosa", rosaOptions(*values) + capaOptions, build, checkup, guard};
 }
 
 }  // namespace davit::cli
