@@ -89,6 +89,7 @@ groups:
         expr: |
           min without (instance, pod, controller) (davit_credential_expiry_timestamp_seconds{type="ocm-token"})
             - time() < 7 * 86400
+        for: 2m
         labels: {severity: warning}
         annotations:
           summary: An OCM token that davit cannot renew ends within a week.
@@ -98,6 +99,7 @@ groups:
         expr: |
           min without (instance, pod, controller) (davit_credential_expiry_timestamp_seconds{type="break-glass"})
             - time() < 4 * 3600 > 0
+        for: 2m
         labels: {severity: info}
         annotations:
           summary: A break-glass kubeconfig ends within four hours.
