@@ -1,6 +1,7 @@
 """davit doctor finds each kind of trouble, and its cures work."""
 
 import json
+import re
 import socket
 import subprocess
 from datetime import UTC, datetime, timedelta
@@ -19,11 +20,12 @@ from harness.upstream import (
     install_capa_webhooks,
     roll_out_capa,
 )
-from sandbox import definitions
+from sandbox import chart, definitions
 from sandbox.kube import Kube
 from sandbox.openshift import LEASE
 
 ALL = ("--controllers", "rosa,operator-groups,cloud-config,gcp-ccm")
+LACKING = r"(\S+) (\w+)(?:\.([^/ ]+))?(/\w+)?(?: named (\S+))?(?: in (\S+))?"
 POOLS = "rosamachinepools.infrastructure.cluster.x-k8s.io"
 
 
@@ -107,6 +109,28 @@ def test_lacking_rights_are_named_and_what_cannot_be_read_is_skipped(sandbox, ku
     account = f"{kube.namespace}/{kube.namespace}-limited"
     assert doctor(*flags, "--service-account", account)["rbac"][0]["details"] == lacking
     assert "does not exist" in doctor("--service-account", f"{OPERATOR_NAMESPACE}/typo")["rbac"][0]["message"]
+
+
+def test_the_charts_account_passes_its_own_check(world, doctor):
+    flags = [*ALL, "--leader-elect"]
+    _, env = world.accounts.log_in(world.accounts.for_operator(flags), flags, world.environment())
+    assert levels(doctor(*flags, env=env, status=0)) == {"webhooks": "skipped"}
+
+
+@pytest.mark.parametrize(("controller", "scope"), [("rosa", "team"), *((name, "") for name in ALL[1].split(","))])
+def test_it_asks_for_the_charts_rights_and_no_others(kube, doctor, controller, scope):
+    kube.apply(manifest("v1", "ServiceAccount", "nobody"))
+    flags = ["--controllers", controller, "--namespace", scope, "--leader-elect"]
+    asked = set()
+    for line in doctor(*flags, "--service-account", f"{kube.namespace}/nobody")["rbac"][0]["details"]:
+        verbs, plural, group, sub, name, space = re.fullmatch(LACKING, line).groups("")
+        asked |= {chart.Right(verb, group, plural + sub, space, name) for verb in verbs.split(",")}
+
+    values = {"controllers": [controller], "watchNamespace": scope, "fleet": "a", "rbac": {"confinePeers": True}}
+    granted = chart.rights_in(chart.render(values | {"crds": {"install": False}}, namespace=kube.namespace))
+    assert not asked - granted
+    # The chart adds `get` wherever it grants `list`, for the commands.
+    assert not {right for right in granted - asked if right.verb != "get"}
 
 
 def test_live_upstream_operators_are_warnings(kube, egret, doctor):

@@ -128,7 +128,8 @@ Result<Findings> checkWebhooks(const kube::Objects& cluster, const std::set<Righ
   Findings findings;
   std::size_t served = 0;
   Strings unseen;
-  const auto judge = [&](const kube::Key& service, const std::string& title, const auto& ifDead) -> Result<> {
+  const auto judge = [&](const kube::Key& service, const std::string& title,
+                         const std::function<Finding(const std::string& cause)>& ifDead) -> Result<> {
     if (service.name.empty()) {
       unseen.push_back(title);
     } else if (const std::string cause = TRY(readSilence(cluster, service)); !cause.empty()) {
