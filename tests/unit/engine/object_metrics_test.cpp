@@ -16,9 +16,9 @@ class ObjectMetricsTest : public testing::Test {
   using State = Health::State;
 
   static kube::Object thing(const std::string& name = "a", int generation = 1, std::string_view replicas = "1") {
-    return kube::Object(test::yaml(
-        fmt::format("metadata: {{namespace: n, name: {}, generation: {}, annotations: {{davit.dev/replicas: '{}'}}}}",
-                    name, generation, replicas)));
+    return kube::Object(test::yaml(fmt::format(
+        "metadata: {{namespace: team, name: {}, generation: {}, annotations: {{davit.dev/replicas: '{}'}}}}", name,
+        generation, replicas)));
   }
   static Outcome changed(Step step = {.type = "cloud.thing"}) { return {.taken = {std::move(step)}}; }
   bool isRepair(const kube::Object& object, const Outcome& outcome) {
@@ -67,10 +67,10 @@ TEST_F(ObjectMetricsTest, AnObjectIsNamedOnlyWhileItIsNotReady) {
   ledger.record(thing(), {}, State::Failing);
   EXPECT_EQ(seriesOf("davit_object_not_ready"), 1);
   EXPECT_THAT(metrics.text(),
-              HasSubstr(R"(davit_object_not_ready{controller="thing",object="n/a",state="failing"} 1)"));
+              HasSubstr(R"(davit_object_not_ready{controller="thing",object="team/a",state="failing"} 1)"));
   ledger.record(thing(), {}, State::Ready);
   EXPECT_EQ(seriesOf("davit_object_not_ready"), 0);
-  ledger.forget({"n", "a"});
+  ledger.forget({"team", "a"});
   EXPECT_THAT(metrics.text(), Not(HasSubstr("} 1\n")));
 }
 
@@ -78,16 +78,16 @@ TEST_F(ObjectMetricsTest, AMassFailureIsCountedInFullAndNamedInPart) {
   for (int i = 0; i < 500; ++i) ledger.record(thing(fmt::format("t{}", i)), {}, State::Failing);
   EXPECT_THAT(metrics.text(), HasSubstr(R"(davit_objects{controller="thing",state="failing"} 500)"));
   EXPECT_EQ(seriesOf("davit_object_not_ready"), ObjectMetrics::kMaxNamed);
-  ledger.forget({"n", "t0"});
+  ledger.forget({"team", "t0"});
   ledger.record(thing("t499"), {}, State::Failing);
-  EXPECT_THAT(metrics.text(), HasSubstr("n/t499"));
+  EXPECT_THAT(metrics.text(), HasSubstr("team/t499"));
 }
 
 TEST_F(ObjectMetricsTest, ASharedCredentialHasOneSeriesUntilItsLastUserGoes) {
-  const Outcome relying{.plan = {.expiries = {{"ocm-token", "Secret n/ocm", TimePoint(1000s)}}}};
+  const Outcome relying{.plan = {.expiries = {{"ocm-token", "Secret team/ocm", TimePoint(1000s)}}}};
   const std::string metric = "davit_credential_expiry_timestamp_seconds";
   for (const char* name : {"a", "b", "a"}) ledger.record(thing(name), relying, State::Ready);
-  ledger.forget({"n", "a"});
+  ledger.forget({"team", "a"});
   ledger.record(thing("b"), {.error = refused("it has expired")}, State::Failing);
   EXPECT_EQ(seriesOf(metric), 1);
   ledger.record(thing("b"), {}, State::Ready);
