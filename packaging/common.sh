@@ -60,12 +60,13 @@ libraries_of() {
 # The Debian packages that hold the files, as NAME or NAME:ARCHITECTURE.
 # dpkg knows a file under /lib or under /usr/lib, never both.
 packages_of() {
-  local file
-  for file; do
-    file=$(realpath "$file")
-    dpkg-query --search "$file" 2>/dev/null || dpkg-query --search "${file#/usr}" ||
-      fail "$file is not Debian's, so its licence is unknown"
-  done | sed '/^diversion /d; s/[:,] .*//' | sort -u
+  local files file owners
+  mapfile -t files < <(realpath "$@")
+  owners=$(dpkg-query --search "${files[@]}" "${files[@]#/usr}" 2>/dev/null || true)
+  for file in "${files[@]}"; do
+    [[ $owners$'\n' == *"${file#/usr}"$'\n'* ]] || fail "$file is not Debian's, so its licence is unknown"
+  done
+  sed '/^diversion /d; s/[:,] .*//' <<<"$owners" | sort -u
 }
 
 # credit FOLDER PACKAGE... copies the packages' copyright files, and lists the sources that they were built from.

@@ -61,7 +61,8 @@ def test_the_checksums_cover_the_three_packages(package, run):
     assert sorted(checked) == sorted(f"{package(ending).name}: OK" for ending in [".deb", ".tar.gz", ".oci.tar"])
 
 
-def test_packing_again_elsewhere_gives_the_same_bytes(package, run, tmp_path):
+def test_packing_again_elsewhere_gives_the_same_bytes(package, tmp_path):
     os.umask(0o077)
-    run(ROOT / "packaging/all", ROOT / "build" / PRESET, "new dist", env={"TZ": "Pacific/Chatham"})
+    command = [ROOT / "packaging/all", ROOT / "build" / PRESET, "new dist"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"TZ": "Pacific/Chatham"}, check=True)
     assert (tmp_path / "new dist/SHA256SUMS").read_text() == (ROOT / "dist/SHA256SUMS").read_text()
