@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "base/text.hpp"
+#include "http/secrecy.hpp"
 #include "http/url.hpp"
 
 namespace davit::http {
@@ -73,6 +74,7 @@ Result<> Transfer::prepare(const std::string& caFile) {
   set(CURLOPT_UPLOAD_BUFFERSIZE, 16L << 10);  // The least it takes. Each request under way has one.
   set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::max<Duration>(request_.timeout, 1ms).count()));
+  if (!isStream()) set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(kMaxReplySize));
   set(CURLOPT_CONNECTTIMEOUT, 10L);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
   set(CURLOPT_TCP_KEEPIDLE, 30L);
@@ -154,6 +156,7 @@ Result<Response> Transfer::await(const std::function<void()>& cancel) {
     lock.lock();
   }
   if (*code_ != CURLE_OK && wanted) return failure(*code_);
+  if (!response_.ok()) hideEchoes(request_, response_);
   return std::move(response_);
 }
 
@@ -175,7 +178,7 @@ Error Transfer::failure(CURLcode code) const {
   curl_easy_getinfo(handle(), CURLINFO_HTTP_CONNECTCODE, &proxyStatus);
   if (proxyStatus >= 300) cause = fmt::format("the proxy answered with status {}", proxyStatus);
   if (code == CURLE_ABORTED_BY_CALLBACK) cause = "the connection was closed";
-  if (code == CURLE_WRITE_ERROR)
+  if (code == CURLE_WRITE_ERROR || code == CURLE_FILESIZE_EXCEEDED)
     cause = fmt::format("the reply is larger than the limit of {} MiB", kMaxReplySize >> 20);
   if (!sent_) return transient("cannot reach {}: {}", server_, cause);
   return {request_.method == "GET" ? Fault::Transient : Fault::Uncertain,
