@@ -135,6 +135,7 @@ class PoolController final : public engine::Controller {
 
     const ocm::Client ocm = TRY(ocm_->client(objects, *facts.membership.controlPlane));
     TRY(readClouds({objects, ocm, *lists_, providerIds_, now}, facts));
+    if (!planFor(facts, now).steps.empty()) TRY(checkClusterOwner(ocm, facts, services_.settings));
     return std::unique_ptr<engine::Pass>(std::make_unique<PoolPass>(std::move(facts), ocm, *lists_, services_.clock));
   }
 

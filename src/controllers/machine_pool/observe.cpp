@@ -120,4 +120,13 @@ Result<> readClouds(const Sources& sources, Facts& facts) {
   return {};
 }
 
+Result<> checkClusterOwner(const ocm::Reader& ocm, const Facts& facts, const engine::Settings& settings) {
+  if (facts.pool() != nullptr && facts.claim() == engine::Claim::Ours) return {};
+  const Json cluster = TRY(ocm.find(ocm::clusterPath(facts.clusterId())).during("reading the cluster"));
+  const std::string mark = textAt(member(at(cluster, "properties"), engine::kOwnerMark));
+  if (mark.empty() || mark == TRY(engine::Owner::of(*facts.membership.controlPlane, settings)).id) return {};
+  return refused("the cluster that {} names belongs to {}; put the pool with that one", facts.controlPlaneTitle(),
+                 mark);
+}
+
 }  // namespace davit::machine_pool
