@@ -32,16 +32,16 @@ void writeRecord(spdlog::level::level_enum level, std::string_view label, std::s
   if (writesJson) {
     JsonObject record{{"time", formatMicroTime(now)}, {"level", label}, {"msg", message}};
     for (const auto& [key, value] : fields) record[key] = value;
-    line = toJson(record);
+    // Of the controls, JSON leaves DEL and the C1 set as they are. `printable` spells the latter as JSON does.
+    line = replaceAll(toJson(record), "\x7F", "\\u007f");
   } else {
     line = fmt::format("{} {:5} {}", formatTime(now), label, message);
     for (const auto& [key, value] : fields) {
       const bool bare = !value.empty() && value.find_first_of(" \"=") == std::string::npos;
       line += fmt::format(" {}={}", key, bare ? value : toJson(Json(value)));
     }
-    line = printable(line);
   }
-  logger().log(level, spdlog::string_view_t(line));
+  logger().log(level, spdlog::string_view_t(printable(line)));
 }
 
 }  // namespace
