@@ -7,6 +7,17 @@
 namespace davit::aws {
 namespace {
 
+/// Beyond any real one. Each nested setting's name has a copy of it.
+constexpr std::size_t kLongestParentKey = 100;
+
+/// A line ends in LF, CRLF or CR.
+std::string_view takeLine(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  return line;
+}
+
 std::string profileSection(std::string_view name) { return fmt::format("profile {}", name); }
 
 std::string_view unquoted(std::string_view text) {
@@ -41,13 +52,13 @@ Result<> loadFile(const Environment& environment, std::string_view variable, std
 }  // namespace
 
 Result<> parseConfigFile(std::string_view text, std::string_view name, ConfigFile kind, Sections& sections) {
-  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+  text = withoutByteOrderMark(text);
+  if (contains(text, '\0')) return refused("{}:1: this is not UTF-8 text; save the file as UTF-8", name);
   StringMap* section = nullptr;
   std::string parent;  // The setting with no value that deeper lines belong to.
   std::size_t parentIndent = 0;
-  int number = 0;
-  for (const std::string& raw : split(replaceAll(replaceAll(text, "\r\n", "\n"), "\r", "\n"), '\n')) {
-    ++number;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view raw = takeLine(text);
     const std::string_view line = trim(raw);
     if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
     if (line.starts_with('[') && contains(line, ']')) {
@@ -67,7 +78,7 @@ Result<> parseConfigFile(std::string_view text, std::string_view name, ConfigFil
     // A command's quotes are for the shell.
     (*section)[nested ? parent + "." + key : key] = key == "credential_process" ? value : unquoted(value);
     if (nested) continue;
-    parent = value.empty() ? key : "";
+    parent = value.empty() ? shorten(key, kLongestParentKey) : "";
     parentIndent = indent;
   }
   return {};

@@ -111,7 +111,7 @@ Result<> YamlBuilder::add(Measured finished, std::string_view anchor) {
   return {};
 }
 
-Result<> YamlBuilder::pairUp(YamlNode& map) const {
+Result<> YamlBuilder::pairUp(YamlNode& map) {
   std::vector<YamlPtr> items = std::exchange(map.items, {});
   std::vector<Candidate> candidates;
   candidates.reserve(items.size() / 2);
@@ -121,7 +121,13 @@ Result<> YamlBuilder::pairUp(YamlNode& map) const {
       return errorAt(key.position, "a key must be text; quote it, or fill in the template that it is part of");
     }
     if (key.plain && key.text == "<<") {
+      const std::size_t before = candidates.size();
       if (!mergeEntries(items[i + 1], candidates)) return errorAt(key.position, "<< takes a map or a list of maps");
+      // Merges within merges copy the same keys at each level, and need no alias for it.
+      mergedKeys_ += candidates.size() - before;
+      if (mergedKeys_ > kMaxValuesFromAliases) {
+        return errorAt(key.position, fmt::format("<< merges more than the limit of {} keys", kMaxValuesFromAliases));
+      }
       continue;
     }
     std::string name = key.scalar.is_string() ? key.text : toJson(key.scalar);

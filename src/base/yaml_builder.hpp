@@ -37,7 +37,7 @@ class YamlBuilder {
 
   Result<> count(std::size_t values, Position position);
   Result<> add(Measured finished, std::string_view anchor);
-  Result<> pairUp(YamlNode& map) const;
+  Result<> pairUp(YamlNode& map);
 
   std::string_view name_;
   const OnDocument& onDocument_;
@@ -45,6 +45,7 @@ class YamlBuilder {
   std::map<std::string, Measured, std::less<>> anchors_;
   std::size_t valuesInDocument_ = 0;
   std::size_t valuesFromAliases_ = 0;
+  std::size_t mergedKeys_ = 0;
 };
 
 }  // namespace davit

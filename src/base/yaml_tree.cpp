@@ -4,16 +4,21 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include <boost/json/parser.hpp>
+#include <span>
 
 #include "base/crypto.hpp"
+#include "base/json_run.hpp"
 #include "base/text.hpp"
 #include "base/yaml_builder.hpp"
 #include "base/yaml_scalar.hpp"
 
 namespace davit {
 namespace {
+
+// libyaml compares each %TAG directive with all before it, and copies its prefix at each use.
+constexpr std::ptrdiff_t kMaxTagDirectives = 100;
+constexpr std::size_t kMaxTagSize = 1024;
+constexpr std::ptrdiff_t kDefaultTagDirectives = 2;  ///< `!` and `!!`.
 
 std::string_view viewOf(const yaml_char_t* text) { return text != nullptr ? reinterpret_cast<const char*>(text) : ""; }
 
@@ -93,31 +98,44 @@ Error syntaxError(const yaml_parser_t& parser, std::string_view bytes, const Yam
   return builder.errorAt(positionOf(parser.problem_mark), "not valid YAML: " + cause);
 }
 
+/// libyaml reads all of a document's directives before it gives an event, so they are checked whenever it wants bytes.
+struct YamlInput {
+  const yaml_parser_t& parser;
+  std::string_view rest;
+
+  [[nodiscard]] bool hasExcessiveTags() const {
+    const std::span tags(parser.tag_directives.start, parser.tag_directives.top);
+    const auto isLong = [](const yaml_tag_directive_t& tag) { return viewOf(tag.prefix).size() > kMaxTagSize; };
+    return std::ssize(tags) > kMaxTagDirectives + kDefaultTagDirectives || std::ranges::any_of(tags, isLong);
+  }
+
+  static int read(void* self, unsigned char* buffer, std::size_t room, std::size_t* size) {
+    auto& input = *static_cast<YamlInput*>(self);
+    *size = input.rest.copy(reinterpret_cast<char*>(buffer), room);
+    input.rest.remove_prefix(*size);
+    return input.hasExcessiveTags() ? 0 : 1;
+  }
+};
+
 Result<> feedYaml(std::string_view bytes, YamlBuilder& builder) {
   yaml_parser_t parser;
   yaml_parser_initialize(&parser);
   const std::unique_ptr<yaml_parser_t, void (*)(yaml_parser_t*)> parserOwner(&parser, yaml_parser_delete);
-  yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  YamlInput input{parser, bytes};
+  yaml_parser_set_input(&parser, YamlInput::read, &input);
   while (true) {
-    yaml_event_t event;
-    if (yaml_parser_parse(&parser, &event) == 0) return syntaxError(parser, bytes, builder);
+    yaml_event_t event{};
+    const bool parsed = yaml_parser_parse(&parser, &event) != 0;
     const std::unique_ptr<yaml_event_t, void (*)(yaml_event_t*)> eventOwner(&event, yaml_event_delete);
+    if ((!parsed || event.type == YAML_DOCUMENT_START_EVENT) && input.hasExcessiveTags()) {
+      return builder.errorAt(positionOf(parser.mark),
+                             fmt::format("more than the limit of {} %TAG directives, or of {} bytes in one",
+                                         kMaxTagDirectives, kMaxTagSize));
+    }
+    if (!parsed) return syntaxError(parser, bytes, builder);
     if (event.type == YAML_STREAM_END_EVENT) return {};
     TRY(feedEvent(event, builder));
   }
-}
-
-bool isRunOfJson(std::string_view text) {
-  if (!trim(text).starts_with('{')) return false;
-  boost::json::parse_options options;
-  options.max_depth = kMaxNesting;
-  boost::json::parser parser({}, options);
-  boost::json::error_code failure;
-  while (!failure && !text.empty()) {
-    parser.reset();
-    text.remove_prefix(parser.write_some(text, failure));
-  }
-  return !failure;
 }
 
 std::size_t jsonTokenLength(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "base/yaml.hpp"
 #include "gcp/assertion.hpp"
 #include "gcp/reply.hpp"
 #include "http/url.hpp"
@@ -25,9 +26,11 @@ http::Request formPost(std::string url, const http::Parameters& form) {
           .body = http::encodeParameters(form)};
 }
 
-Result<Json> parseCredentials(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  return parseJson(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+/// Read as manifests are, which allows for what PowerShell saves and points at the line of a mistake.
+Result<Json> parseCredentials(std::string_view text, const std::string& path) {
+  std::vector<Json> documents = TRY(parseYaml(text, path));
+  if (documents.size() != 1 || !documents.front().is_object()) return invalid("{}: must be one JSON object", path);
+  return std::move(documents.front());
 }
 
 /// Sources of tokens on the local network, which a proxy could not reach.
@@ -59,7 +62,7 @@ Login::Grant Login::fetch() const {
 }
 
 Login::Grant Login::fromFile(const std::string& path, std::string_view content) const {
-  const Json credentials = TRY(parseCredentials(content).during(path));
+  const Json credentials = TRY(parseCredentials(content, path));
   Expiring<Token> grant = TRY(fromCredentials(credentials).during(path));
   grant.value.quotaProject = environment_.get("GOOGLE_CLOUD_QUOTA_PROJECT", textAt(credentials, "quota_project_id"));
   return grant;

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "http/retry.hpp"
 #include "kube/login.hpp"
+#include "kube/reply_json.hpp"
 
 namespace davit::kube {
 namespace {
@@ -131,7 +132,7 @@ Result<> Client::watch(const Kind& kind, const ListOptions& options, const std::
   std::string line;
   Result<> outcome;
   const auto deliver = [&]() -> Result<> {
-    Json event = parseJson(std::exchange(line, {})).value_or(Json());
+    Json event = parseReplyJson(std::exchange(line, {})).value_or(Json());
     const std::string type = textAt(event, "type");
     Json& object = slot(event, "object");
     if (type.empty() || !object.is_object()) return transient("the watch sent something that is not an event");
@@ -146,7 +147,8 @@ Result<> Client::watch(const Kind& kind, const ListOptions& options, const std::
       outcome = deliver();
     }
     line.append(chunk);
-    if (line.size() > http::kMaxReplySize) outcome = transient("the watch sent an event that never ends");
+    if (line.size() > http::kMaxReplySize)
+      outcome = transient("a watch event is larger than the limit of {} MiB", http::kMaxReplySize >> 20);
     return outcome.has_value();
   };
   const http::Response response =
@@ -222,7 +224,7 @@ Result<Json> Client::call(const http::Request& request) const {
   if (response.status == 404 && !isFromApiServer(response))
     return transient("{} answered with status 404, but not as an API server; check any gateway before it", server());
   if (!response.ok()) return errorFromResponse(response, isWrite);
-  Result<Json> body = parseJson(response.body);
+  Result<Json> body = parseReplyJson(response.body);
   if (!body || !body->is_object())
     return Error{isWrite ? Fault::Uncertain : Fault::Transient, server() + " did not answer as an API server"};
   return body;

@@ -7,6 +7,9 @@
 namespace davit::kube {
 namespace {
 
+/// Beyond any real kind or apiVersion. Each item of a list gets a copy of the list's.
+constexpr std::size_t kLongestTypeName = 400;
+
 Result<> addFolder(const std::string& folder, ManifestFiles& found) {
   Strings files;
   std::error_code failure;
@@ -28,7 +31,7 @@ Result<> addFolder(const std::string& folder, ManifestFiles& found) {
 
 std::string spelledAt(const YamlNode& map, std::string_view key, std::string_view otherwise) {
   const YamlEntry* entry = map.find(key);
-  return entry != nullptr && !entry->value->isNull() ? entry->value->text : std::string(otherwise);
+  return shorten(entry != nullptr && !entry->value->isNull() ? entry->value->text : otherwise, kLongestTypeName);
 }
 
 void flattenLists(const YamlPtr& node, std::string_view listVersion, std::string_view listKind,

@@ -10,6 +10,8 @@ namespace {
 
 /// Guessing at a typo is slow, and nobody reads further than this.
 constexpr std::size_t kFindingsWorthAGuess = 100;
+/// A path can be far longer than the value that it leads to. Later findings sort last, and are only counted.
+constexpr std::size_t kFindingsWorthSpelling = 200;
 
 /// A place in the document. Its path is spelled out only for a finding.
 struct Place {
@@ -20,9 +22,9 @@ struct Place {
 
   [[nodiscard]] std::string path() const {
     if (parent == nullptr) return {};
-    const std::string above = parent->path();
-    if (index) return fmt::format("{}[{}]", above, *index);
-    return fmt::format("{}{}{}", above, above.empty() ? "" : ".", shorten(key, 320));
+    std::string above = parent->path();
+    above += index ? fmt::format("[{}]", *index) : (above.empty() ? "" : ".") + shorten(key, 320);
+    return above;
   }
 
   [[nodiscard]] bool isUnder(std::string_view name) const {
@@ -108,7 +110,11 @@ class SchemaWalk {
 
  private:
   void report(const Place& place, std::string message) {
-    findings_.push_back({place.position, place.path(), std::move(message)});
+    if (findings_.size() < kFindingsWorthSpelling) {
+      findings_.push_back({place.position, place.path(), std::move(message)});
+    } else {
+      findings_.push_back({Position{std::numeric_limits<int>::max()}});
+    }
   }
 
   Json mendText(const Schema& schema, const YamlNode& node, const Place& place) {

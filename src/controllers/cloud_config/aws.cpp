@@ -61,6 +61,8 @@ Result<> readAwsSection(const Source& source, const gcfg::Section& section, cons
       gcfg::warnOfUnknown(source, entry, keys, remarks);
     } else if (const Result<> set = setAwsValue(*key, entry, settings[*key]); !set) {
       return gcfg::misread(source, section, entry, set.error());
+    } else {
+      gcfg::warnOfNoBreakSpace(source, entry, remarks);
     }
   }
   return {};

@@ -7,6 +7,7 @@ namespace davit::cloud_config {
 namespace {
 
 Result<JsonObject> readAzureConfig(const Source& source) {
+  TRY(source.refuseUtf16());
   const std::string_view text = withoutByteOrderMark(source.text);
   boost::json::parser parser;
   boost::json::error_code failure;

@@ -27,6 +27,11 @@ void addRemark(Strings& remarks, std::string_view where, std::string_view text) 
 
 }  // namespace
 
+Result<> Source::refuseUtf16() const {
+  if (contains(text, '\0')) return errorAt({1, 1}, "this is not UTF-8 text; save the file as UTF-8");
+  return {};
+}
+
 bool Source::isBlank() const { return firstStatement(text, "#;").empty(); }
 
 bool Source::looksLikeIni() const {

@@ -30,6 +30,8 @@ struct Source {
   [[nodiscard]] Error errorAt(Position position, std::string_view cause) const {
     return invalid("{}: {}", position.in(name), cause);
   }
+  /// For the formats that cannot be in UTF-16, which is how PowerShell saves.
+  [[nodiscard]] Result<> refuseUtf16() const;
   /// Nothing but blanks and comments.
   [[nodiscard]] bool isBlank() const;
   /// By its first line that says anything, so that a mistake is explained in the terms of the right format.

@@ -227,6 +227,13 @@ void warnOfUnknown(const Source& source, const Entry& entry, const Strings& know
                isSafeToName ? describeUnknown("key", entry.key, known) : "an unknown key without a value is left out");
 }
 
+void warnOfNoBreakSpace(const Source& source, const Entry& entry, Remarks& remarks) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";  // Comes along with text pasted from a web page.
+  if (entry.value && (entry.value->starts_with(kNoBreakSpace) || entry.value->ends_with(kNoBreakSpace))) {
+    remarks.warn(entry.position.in(source.name), entry.key + " keeps the no-break space at its edge; retype it");
+  }
+}
+
 std::string spell(std::string_view value) {
   if (value == trim(value) && value.find_first_of("\"\\;#\n") == std::string_view::npos) return std::string(value);
   return replaceAll(quote(value), "\n", "\\n");

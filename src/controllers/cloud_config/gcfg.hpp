@@ -38,6 +38,8 @@ Result<std::int64_t> toNumber(const Entry& entry, std::int64_t least, std::int64
 Error misread(const Source& source, const Section& section, const Entry& entry, const Error& cause);
 /// Warns that a key is left out.
 void warnOfUnknown(const Source& source, const Entry& entry, const Strings& known, Remarks& remarks);
+/// Warns of one at the edge of a value, where it cannot be seen.
+void warnOfNoBreakSpace(const Source& source, const Entry& entry, Remarks& remarks);
 
 /// The value as it must be written to read back the same.
 std::string spell(std::string_view value);

@@ -33,10 +33,17 @@ std::string_view withoutNeedlessQuotes(std::string_view value) {
   return isNeeded ? value : inner;
 }
 
+/// The provider ignores the letter case of a section's name, but not that of a subsection in quotes.
+std::string foldedHeader(std::string_view header) {
+  const std::string_view name = header.substr(0, header.find('"'));
+  return lowerCase(name).append(header.substr(name.size()));
+}
+
 /// INI with names of any shape, which keeps its order, comments and repeated keys.
 class LooseIni {
  public:
   Result<> read(const Source& source) {
+    TRY(source.refuseUtf16());
     const Strings lines = split(withoutByteOrderMark(source.text), '\n');
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const Position position{static_cast<int>(i + 1), 1};
@@ -55,13 +62,13 @@ class LooseIni {
   std::vector<IniLine>& linesOf(const std::string& header) { return blocks_[indexOf(header)].lines; }
 
   std::string textWithout(std::string_view header) && {
-    std::erase_if(blocks_, [&](const IniBlock& block) { return block.header == header; });
+    std::erase_if(blocks_, [&](const IniBlock& block) { return foldedHeader(block.header) == foldedHeader(header); });
     return layOutIni(blocks_) + comments_;
   }
 
  private:
   std::size_t indexOf(const std::string& header) {
-    const auto [entry, isNew] = indexes_.try_emplace(header, blocks_.size());
+    const auto [entry, isNew] = indexes_.try_emplace(foldedHeader(header), blocks_.size());
     if (isNew) blocks_.push_back({header});
     return entry->second;
   }
@@ -91,25 +98,29 @@ class LooseIni {
   std::string comments_;  ///< Those that wait for the next header or key.
 };
 
+/// The provider reads keys in any letter case.
+bool hasKey(const IniLine& line, std::string_view key) { return lowerCase(line.key) == key; }
+
 void removeKey(std::vector<IniLine>& lines, std::string_view key) {
-  std::erase_if(lines, [&](const IniLine& line) { return line.key == key; });
+  std::erase_if(lines, [&](const IniLine& line) { return hasKey(line, key); });
 }
 
 void defaultKey(std::vector<IniLine>& lines, const std::string& key, const std::string& value) {
-  if (std::ranges::count(lines, key, &IniLine::key) == 0) lines.push_back({key, value});
+  if (std::ranges::none_of(lines, [&](const IniLine& line) { return hasKey(line, key); }))
+    lines.push_back({key, value});
 }
 
 void forceKey(std::vector<IniLine>& lines, const std::string& key, const std::string& value) {
   defaultKey(lines, key, value);
   for (IniLine& line : lines) {
-    if (line.key == key) line.value = value;
+    if (hasKey(line, key)) line.value = value;
   }
 }
 
 /// Removes a setting of the in-tree provider, unless that would ignore the user's choice.
 Result<> retireKey(std::vector<IniLine>& lines, std::string_view key, std::string_view usual) {
   for (const IniLine& line : lines) {
-    if (line.key != key || line.value == usual) continue;
+    if (!hasKey(line, key) || line.value == usual) continue;
     return invalid("[Global] {} must be {}, or be left out", key, usual.empty() ? "empty" : usual);
   }
   removeKey(lines, key);

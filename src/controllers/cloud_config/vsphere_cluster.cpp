@@ -109,8 +109,10 @@ void applyNodeNetwork(Json& nodes, std::string_view side, const NodeNetwork& net
   setIfGiven(excludeKey, join(network.excludeNetworkSubnetCidr, ","));
 
   Strings cidrs = split(textAt(nodes, excludeKey), ',');
+  std::set<std::string> listed;
+  for (const std::string& cidr : cidrs) listed.emplace(trim(cidr));
   for (const std::string& cidr : excluded) {
-    if (std::ranges::find(cidrs, cidr, trim) == cidrs.end()) cidrs.push_back(cidr);
+    if (listed.insert(cidr).second) cidrs.push_back(cidr);
   }
   setIfGiven(excludeKey, join(cidrs, ","));
 }
@@ -124,6 +126,16 @@ StringMap keysByServer(const JsonObject& vcenters) {
     if (textAt(vcenters.at(key), "server").empty()) keys.emplace(key, key);
   }
   return keys;
+}
+
+/// `listed` is empty at the first call for a vCenter, and mirrors its list from then on.
+void addDatacenter(Json& vcenter, const std::string& datacenter, std::set<std::string>& listed) {
+  if (listed.empty()) {
+    const Strings written = stringsAt(vcenter, "datacenters");
+    listed.insert(written.begin(), written.end());
+    slot(vcenter, "datacenters") = toArray(written);
+  }
+  if (listed.insert(datacenter).second) slot(vcenter, "datacenters").get_array().emplace_back(datacenter);
 }
 
 /// The Infrastructure decides which vCenters there are, if it lists any. Each keeps its settings from the text.
@@ -143,6 +155,7 @@ JsonObject mergeVCenters(const JsonObject& written, const PlatformSpec& spec, Re
     if (vcenter.port != 0) slot(entry, "port") = vcenter.port;
   }
   StringMap keys = keysByServer(merged);
+  std::map<std::string, std::set<std::string>> datacentersByKey;
   for (const auto& [server, topology] : spec.failureDomains) {
     const auto [key, isUnlisted] = keys.emplace(server, server);
     if (isUnlisted) {
@@ -153,9 +166,7 @@ JsonObject mergeVCenters(const JsonObject& written, const PlatformSpec& spec, Re
                                                  server, kSpecPath));
     }
     Json& entry = merged[key->second];
-    Strings datacenters = stringsAt(entry, "datacenters");
-    if (!contains(datacenters, topology.datacenter)) datacenters.push_back(topology.datacenter);
-    slot(entry, "datacenters") = toArray(datacenters);
+    addDatacenter(entry, topology.datacenter, datacentersByKey[key->second]);
     slot(entry, "server") = server;
   }
   for (const auto& [server, key] : writtenKeys) {

@@ -5,7 +5,6 @@
 namespace davit::cloud_config::vsphere {
 namespace {
 
-constexpr std::string_view kNoBreakSpace = "\u00A0";  ///< Comes along with text pasted from a web page.
 constexpr std::string_view kInTreeOnly = "is left out: only the in-tree provider read it";
 
 Result<Json> iniPort(const gcfg::Entry& entry) {
@@ -37,9 +36,7 @@ Result<> readIniSection(const Source& source, const gcfg::Section& section, Part
     if (const Field* field = findField(part, &Field::iniKey, entry.key)) {
       Result<Json> value = iniValue(field->type, entry);
       if (!value) return gcfg::misread(source, section, entry, value.error());
-      if (textAt(*value).starts_with(kNoBreakSpace) || textAt(*value).ends_with(kNoBreakSpace)) {
-        remarks.warn(entry.position.in(source.name), entry.key + " keeps the no-break space at its edge; retype it");
-      }
+      gcfg::warnOfNoBreakSpace(source, entry, remarks);
       slot(into, field->yamlKey) = std::move(*value);
     } else if (part == Part::Global && contains(inTreeKeys, lowerCase(entry.key))) {
       remarks.note(entry.position.in(source.name), fmt::format("{} {}", entry.key, kInTreeOnly));

@@ -69,6 +69,10 @@ TEST(AzureStack, GetsOnlyTheMachineType) {
             R"({"cloud":"own","vmType":"standard"})");
 }
 
+TEST(Aws, APastedNoBreakSpaceIsPointedOut) {
+  EXPECT_THAT(remarksOn("AWS", "[Global]\nZone =\u00A0us-east-1a").warnings, ElementsAre(HasSubstr("no-break space")));
+}
+
 TEST(OpenStack, KeepsOrderCommentsAndRepeatsAndReplacesTheInTreeSettings) {
   EXPECT_EQ(must(tryConverting(
                 "OpenStack",
@@ -85,6 +89,13 @@ TEST(OpenStack, AddsBothSectionsToAnEmptyConfig) {
   EXPECT_EQ(must(tryConverting("OpenStack", "")),
             "[Global]\nuse-clouds  = true\nclouds-file = /etc/openstack/secret/clouds.yaml\ncloud       = openstack\n\n"
             "[LoadBalancer]\nmax-shared-lb          = 1\nmanage-security-groups = true\n");
+}
+
+TEST(OpenStack, ASettingInAnotherLetterCaseIsNotOverriddenByADefault) {
+  EXPECT_EQ(must(tryConverting("OpenStack",
+                               "[global]\nCloud = own\n[blockstorage]\nx = 1\n[loadbalancer]\nMax-Shared-LB = 5")),
+            "[global]\nCloud       = openstack\nuse-clouds  = true\nclouds-file = /etc/openstack/secret/clouds.yaml\n\n"
+            "[loadbalancer]\nMax-Shared-LB          = 5\nmanage-security-groups = true\n");
 }
 
 TEST(OpenStack, RefusesToDropAChoiceOfCredentials) {
