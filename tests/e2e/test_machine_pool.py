@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -45,6 +46,23 @@ def test_a_pool_is_made_once_changed_by_differences_and_deleted(kube, namespace,
     kube.delete(POOL, "extra")
     kube.wait_gone(POOL, "extra")
     assert list(pools_of(ocm)) == ["workers"]
+
+
+def test_nodes_are_found_on_every_page_of_instances(kube, operator, aws, ocm, traffic):
+    def one_at_a_time(request, perform):
+        return perform(replace(request, body=request.body.replace(b"MaxResults=1000", b"MaxResults=0001")))
+
+    at_once(ocm)
+    traffic.alter("ec2", "DescribeInstances", how=one_at_a_time, times=None)
+    held = traffic.hold("ocm", "POST /clusters/{id}/node_pools")
+    kube.apply_all([new_control_plane(ocm), pool(replicas=3)])
+    operator()
+    held.wait()
+    nodes = [launch(aws, 1, pools_of(ocm)["extra"]["aws_node_pool"]["tags"])[0] for _ in range(3)]
+    held.release()
+    wait_for_nodes(kube, "extra", 3)
+    assert kube.get(POOL, "extra")["spec"]["providerIDList"] == sorted(nodes)
+    assert len(traffic.calls("ec2", "DescribeInstances", "NextToken")) >= 2
 
 
 def test_an_upgrade_keeps_to_the_skew_rule_and_is_asked_for_once(kube, operator, ocm, traffic):
