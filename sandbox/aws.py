@@ -141,6 +141,7 @@ def _moto_app(service: str) -> Any:
         _let_providers_change_clients()
     if service == "cloudformation":
         _let_stacks_delete_route_tables()
+        _let_stacks_change_their_tags()
     from moto.moto_server.werkzeug_app import create_backend_app
 
     app = create_backend_app(service)
@@ -179,6 +180,20 @@ def _let_stacks_delete_route_tables() -> None:
     from moto.ec2.models.route_tables import RouteTable
 
     RouteTable.delete = lambda table, *_: table.ec2_backend.delete_route_table(table.id)
+
+
+def _let_stacks_change_their_tags() -> None:
+    """To CloudFormation, other tags are an update. moto looks at the template and the parameters alone."""
+    from moto.cloudformation.responses import CloudFormationResponse
+
+    check_the_rest = CloudFormationResponse._validate_different_update
+
+    def check(response: Any, parameters: Any, template: str, stack: Any) -> None:
+        tags = {tag["Key"]: tag["Value"] for tag in response._get_param("Tags", [])}
+        if tags in ({}, stack.tags):
+            check_the_rest(response, parameters, template, stack)
+
+    CloudFormationResponse._validate_different_update = check
 
 
 def _create_user() -> None:
