@@ -78,12 +78,13 @@ class NetworkPass final : public engine::Pass {
 
   void fold(const Step& step, const Json& result) override {
     if (step.action == Action::Create) facts_.stack = aws::Stack{.id = textAt(result), .status = "CREATE_IN_PROGRESS"};
+    if (step.action == Action::Update) facts_.stack->status = "UPDATE_IN_PROGRESS";
     if (step.action == Action::Delete) {
       facts_.stack->status = "DELETE_IN_PROGRESS";
-      facts_.stack->changed.reset();
     } else {
       facts_.stack->tags = stringMapAt(step.after, "tags");
     }
+    facts_.stack->changed.reset();
   }
 
  private:

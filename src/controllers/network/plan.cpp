@@ -131,15 +131,16 @@ std::string fixedDifference(const Facts& facts, const JsonArray& pairs) {
 std::string planTags(const Facts& facts, TimePoint now, Plan& plan) {
   const aws::Stack& stack = *facts.stack;
   const StringMap tags = wantedTags(facts);
+  // Also when it shows the right tags: the update may yet be rolled back.
+  if (facts.isBusy()) {
+    plan.waitingFor = "the stack's update to end";
+    pollStack(facts, now, plan);
+  }
   if (tags == stack.tags) return {};
   if (stack.status.starts_with("UPDATE_ROLLBACK") && now < stack.changed.value_or(now) + kPauseAfterRollback) {
     return "CloudFormation undid the last change to the stack, whose events say why; davit tries again in an hour";
   }
   plan.add(tagStep(facts, tags));
-  if (facts.isBusy()) {
-    plan.waitingFor = "the stack's update to end";
-    pollStack(facts, now, plan);
-  }
   return {};
 }
 

@@ -56,6 +56,11 @@ TEST(Network, AnUnmarkedStackIsTakenOverOnlyIfTheStatusNamesItsVpc) {
   }
 }
 
+TEST(Network, AnUpdateIsFollowedToItsEnd) {
+  EXPECT_EQ(planUpkeep(stackIn("UPDATE_IN_PROGRESS"), kNow).recheckAfter, 1s);
+  EXPECT_FALSE(planUpkeep(stackIn("UPDATE_COMPLETE"), kNow).recheckAfter);
+}
+
 TEST(Network, TagsThatWereRolledBackAreTriedAgainOnlyAfterAPause) {
   Facts facts = stackIn("UPDATE_ROLLBACK_COMPLETE");
   facts.spec.stackTags["a"] = "b";
@@ -67,6 +72,13 @@ TEST(Network, AFailedDeletionIsReportedAndThenTriedAgain) {
   const Facts asked = stackIn("DELETE_FAILED", "status: {conditions: [{type: ROSANetworkReady, reason: Deleting}]}");
   EXPECT_THAT(planDeletion(asked, kNow).conflicts, ElementsAre(HasSubstr("could not delete")));
   EXPECT_EQ(planDeletion(stackIn("DELETE_FAILED"), kNow).steps.size(), 1U);
+}
+
+TEST(Network, AStackThatWouldNotGoIsLeftAloneForAWhile) {
+  const Facts told =
+      stackIn("DELETE_FAILED", "status: {conditions: [{type: ROSANetworkReady, reason: DeletionFailed}]}");
+  EXPECT_THAT(planDeletion(told, kNow + 4min).steps, IsEmpty());
+  EXPECT_EQ(planDeletion(told, kNow + 5min).steps.size(), 1U);
 }
 
 TEST(Network, ItStaysUnderAClusterThatIsOrphaned) {
