@@ -20,6 +20,8 @@ bool isTagText(const std::string& text, std::ptrdiff_t longest) {
 
 }  // namespace
 
+bool isTagValue(const std::string& text) { return isTagText(text, 256); }
+
 void Rules::requireRole(const std::string& arn, std::string path) const {
   require(aws::Arn::parseIam(arn, "role").has_value(), std::move(path),
           "must be the ARN of an IAM role, such as arn:aws:iam::123456789012:role/name");
@@ -32,7 +34,7 @@ void Rules::requireTags(const StringMap& tags, const std::string& path) const {
     const std::string field = fmt::format("{}.{}", path, key);
     require(!key.empty() && isTagText(key, 128), field, fmt::format("the key must be 1 to 128 {}", alphabet));
     require(!lowerCase(key).starts_with("aws:"), field, "the key must not start with aws:, which AWS reserves");
-    require(isTagText(value, 256), field, fmt::format("the value must be at most 256 {}", alphabet));
+    require(isTagValue(value), field, fmt::format("the value must be at most 256 {}", alphabet));
   }
 }
 

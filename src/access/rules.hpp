@@ -23,4 +23,7 @@ class Rules {
   Problems& problems_;
 };
 
+/// Whether AWS takes it as the value of a tag.
+bool isTagValue(const std::string& text);
+
 }  // namespace davit::access

@@ -66,6 +66,9 @@ Result<> readRoles(const aws::IamReader& iam, const Strings& names, Facts& facts
 Result<> readSharedPolicies(const aws::IamReader& iam, Facts& facts) {
   std::map<std::string, std::optional<aws::Policy>> found;
   for (const auto& [arn, wanted] : designSharedPolicies(facts.spec, facts.caller)) found[arn];
+  for (const Record record = facts.record(); const auto& [tag, arn] : record.sharedPolicies) {
+    if (mayBeSharedVpcPolicy(arn, facts.caller)) found[arn];
+  }
   for (const auto& [name, live] : facts.roles) {
     for (const std::string& arn : live.policyArns) {
       if (mayBeSharedVpcPolicy(arn, facts.caller)) found[arn];

@@ -40,6 +40,22 @@ class Stages {
   Strings current_;
 };
 
+/// Those that the spec no longer names must go while the installer role is there to name them.
+void retireFormerPolicies(const Facts& facts, const std::map<std::string, aws::Policy>& wanted, Stages& stages) {
+  std::vector<engine::Step> deletions;
+  for (const auto& [arn, live] : facts.policies) {
+    if (auto step = retirePolicy(facts, live); step && !wanted.contains(arn)) deletions.push_back(*std::move(step));
+  }
+  if (const LiveRole* installer = facts.installer(); installer != nullptr && !deletions.empty()) {
+    Strings kept = installer->policyArns;
+    for (const engine::Step& step : deletions) std::erase(kept, step.name);
+    stages.add(updateRole(*installer, installer->role, kept));
+    stages.next();
+  }
+  for (engine::Step& step : deletions) stages.add(std::move(step));
+  stages.next();
+}
+
 void addDeletions(const Facts& facts, engine::Plan& plan) {
   Stages stages(plan);
   const std::string installer = installerRoleName(facts.spec);
@@ -59,9 +75,13 @@ void addDeletions(const Facts& facts, engine::Plan& plan) {
   if (ownsConfig(facts)) stages.add(deleteConfig(*facts.config));
   stages.next();
   deleteRoles([&](const std::string& name) { return isAccountRoleName(facts.spec, name) && name != installer; });
-  // It holds the record, so it goes last. The spec alone leads to the policies.
+  const auto wanted = designSharedPolicies(facts.spec, facts.caller);
+  retireFormerPolicies(facts, wanted, stages);
+  // It holds the record, so it goes last. The spec alone leads to the other policies.
   deleteRoles([&](const std::string& name) { return name == installer; });
-  for (const auto& [arn, live] : facts.policies) stages.add(retirePolicy(facts, live));
+  for (const auto& [arn, live] : facts.policies) {
+    if (wanted.contains(arn)) stages.add(retirePolicy(facts, live));
+  }
 }
 
 /// One note for each other owner.

@@ -44,10 +44,7 @@ class Upkeep {
       roleSteps.push_back(
           addRole(blueprint, {}, blueprint.forOperator ? Strings{installer, record} : Strings{installer}));
     }
-    if (repairsOnly_) return;
-    for (const auto& [arn, live] : facts_.policies) {
-      if (!wantedPolicies_.contains(arn)) add(retirePolicy(facts_, live), roleSteps);
-    }
+    if (!repairsOnly_) retirePolicies(roleSteps);
   }
 
  private:
@@ -81,6 +78,17 @@ class Upkeep {
     } else if (aws::samePolicy(live.policy.document, wanted.document)) {
       policySteps_[wanted.arn] = "";
     }
+  }
+
+  /// The record goes on naming a policy until it is dealt with.
+  void retirePolicies(const Strings& roleSteps) {
+    Strings steps = roleSteps;
+    for (const auto& [arn, live] : facts_.policies) {
+      if (!wantedPolicies_.contains(arn)) steps.push_back(add(retirePolicy(facts_, live), roleSteps));
+    }
+    StringMap former = facts_.record().sharedPolicies;
+    std::erase_if(former, [this](const auto& tag) { return wantedPolicies_.contains(tag.second); });
+    add(updateRecord(installerRoleName(facts_.spec), "former shared VPC policies", former, {}), steps);
   }
 
   /// Policies that others attached stay. A shared VPC's that the spec no longer asks for goes.
@@ -142,6 +150,7 @@ class Upkeep {
       tags = recordTags_ = facts_.config ? withConfig({}) : StringMap{{kOidcConfigTag, std::string(kPending)}};
     }
     for (const FixedField& fixed : fixedFields(facts_.spec)) tags[fixed.tag] = fixed.value;
+    for (const auto& [arn, wanted] : wantedPolicies_) putSharedPolicy(tags, arn);
     std::string id = addRole(facts_.blueprints.front(), tags, {});
     if (!id.empty() && facts_.installer() == nullptr)
       addBookkeeping(plan_.steps.back(), tags, withOrphansAndTime(tags));

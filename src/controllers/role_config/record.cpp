@@ -1,5 +1,6 @@
 #include "controllers/role_config/record.hpp"
 
+#include "access/rules.hpp"
 #include "base/crypto.hpp"
 #include "base/string_map.hpp"
 #include "base/text.hpp"
@@ -41,7 +42,14 @@ Record Record::in(const StringMap& tags) {
       record.possibleOrphans.push_back(id);
     }
   }
+  for (const auto& tag : tags) {
+    if (tag.first.starts_with(kSharedPolicyTagPrefix)) record.sharedPolicies.insert(tag);
+  }
   return record;
+}
+
+void putSharedPolicy(StringMap& tags, const std::string& arn) {
+  if (access::isTagValue(arn)) tags[std::string(kSharedPolicyTagPrefix) + toHex(sha256(arn)).substr(0, 8)] = arn;
 }
 
 void putPossibleOrphans(StringMap& tags, const Strings& ids) {

@@ -15,6 +15,9 @@ inline constexpr const char* kOidcConfigTag = "davit.dev/oidc-config";
 inline constexpr const char* kOidcIssuerTag = "davit.dev/oidc-issuer";
 inline constexpr const char* kOidcTypeTag = "davit.dev/oidc-provider-type";
 inline constexpr const char* kOperatorPrefixTag = "davit.dev/operator-prefix";
+/// One tag for each shared VPC policy in use, with its ARN. Once a policy has left the spec and been detached, nothing
+/// else leads to it.
+inline constexpr std::string_view kSharedPolicyTagPrefix = "davit.dev/shared-policy-";
 
 /// A plan prints only this, so that it reads the same whenever it is made.
 inline constexpr std::string_view kPending = "pending";
@@ -28,9 +31,13 @@ struct Record {
   std::string issuerUrl;
   std::optional<TimePoint> intent;  ///< Since when a config has been about to be made.
   Strings possibleOrphans;
+  StringMap sharedPolicies;  ///< Their tags.
 
   static Record in(const StringMap& tags);
 };
+
+/// Does nothing if no tag can hold the ARN.
+void putSharedPolicy(StringMap& tags, const std::string& arn);
 
 /// Replaces the list in the tags. A tag holds about seven ids, and five tags are the most that it takes.
 void putPossibleOrphans(StringMap& tags, const Strings& ids);

@@ -7,7 +7,7 @@
 namespace davit::role_config {
 
 inline constexpr const char* kRoleStep = "aws.iam.role";
-/// The tags of the installer role that say which OIDC config is ours.
+/// The tags of the installer role that say which OIDC config and shared VPC policies are ours.
 inline constexpr const char* kRecordStep = "aws.iam.role-tags";
 inline constexpr const char* kPolicyStep = "aws.iam.policy";
 inline constexpr const char* kProviderStep = "aws.iam.oidc-provider";

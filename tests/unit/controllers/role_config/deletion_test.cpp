@@ -60,6 +60,16 @@ TEST_F(DeletionTest, ASharedPolicyGoesIfTheFleetMadeIt) {
   EXPECT_FALSE(retirePolicy(facts, dnsPolicy()));
 }
 
+TEST_F(DeletionTest, APolicyThatHasLeftTheSpecGoesBeforeTheRecord) {
+  useSharedVpc();
+  makeAndDelete();
+  facts.spec.accountRoleConfig.sharedVPCConfig = {};
+  const std::vector<engine::Step> taken = settle();
+  EXPECT_EQ(taken.back().id(), std::string("delete aws.iam.role ") + kInstaller);
+  EXPECT_EQ(at(taken.back().before, "attachedPolicies"), test::json(R"(["arn:aws:iam::aws:policy/A"])"));
+  EXPECT_TRUE(facts.policies.empty());
+}
+
 TEST_F(DeletionTest, OrphaningRemovesOurMarksAloneWhoeverUsesTheRoles) {
   useSharedVpc();
   makeAndDelete();

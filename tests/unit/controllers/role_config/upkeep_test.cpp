@@ -140,6 +140,20 @@ TEST_F(UpkeepTest, SomeoneElsesSharedPolicyIsUsedOnlyIfItSaysTheSame) {
   EXPECT_THAT(plan().conflicts, ElementsAre(HasSubstr("dns-assume-role")));
 }
 
+TEST_F(UpkeepTest, ASharedPolicyStaysOnRecordUntilItIsDeleted) {
+  const auto isOnRecord = [this] { return toJson(toObject(tagsOf(kInstaller))).find("/dns-") != std::string::npos; };
+  useSharedVpc();
+  settle();
+  facts.spec.accountRoleConfig.sharedVPCConfig = {};
+  const engine::Plan approved = plan();
+  expectAllApproved(settle(kPolicyStep), approved);
+  EXPECT_THAT(facts.roles.at(kInstaller).policyArns, ElementsAre("arn:aws:iam::aws:policy/A"));
+  EXPECT_TRUE(isOnRecord());
+  expectAllApproved(settle(), approved);
+  EXPECT_THAT(facts.policies, IsEmpty());
+  EXPECT_FALSE(isOnRecord());
+}
+
 TEST_F(UpkeepTest, OurSharedPolicyIsNotPointedElsewhereWhileOthersUseIt) {
   useSharedVpc();
   settle();
