@@ -115,6 +115,15 @@ TEST_F(Kubeconfig, SomeoneElsesSecretIsNotOverwritten) {
   }
 }
 
+TEST_F(Kubeconfig, APasswordSecretWithOtherKeysIsNotTakenOver) {
+  putSecret("prod-admin-password", "metadata: {ownerReferences: null}");
+  EXPECT_THAT(planUpkeep(ready(), kNow).conflicts, IsEmpty());
+  putSecret("prod-admin-password", "{metadata: {ownerReferences: null}, data: {database: eA==}}");
+  const engine::Plan plan = planUpkeep(ready(), kNow);
+  EXPECT_THAT(plan.steps, IsEmpty());
+  EXPECT_THAT(plan.conflicts, ElementsAre(HasSubstr("holds keys that are not this cluster's")));
+}
+
 TEST_F(Kubeconfig, AFileCarriesItsOwnStamp) {
   Keeper file = Keeper::file("prod.kubeconfig", std::nullopt, kOwnerId);
   const engine::Step write = *file.store("kind: Config", {"c1", "admin", "later", "sooner"});

@@ -124,6 +124,15 @@ TEST_F(Pool, ItIsDeletedWhileTheControlPlaneIsNotReadyUnlessOrphaned) {
   EXPECT_EQ(planDeletion(known, kNow).finalizer, Finalizer::Release);
 }
 
+TEST_F(Pool, ItIsNotTakenForGoneWhileItsControlPlaneNamesNoCluster) {
+  edit(plane, "status: null");
+  live = nullptr;
+  EXPECT_EQ(planDeletion(facts(), kNow).finalizer, Finalizer::Release) << "it never had a pool";
+  edit(object, "status: {id: a}");
+  EXPECT_EQ(planDeletion(facts(), kNow).finalizer, Finalizer::Hold);
+  EXPECT_THAT(planDeletion(facts(), kNow).conflicts, ElementsAre(HasSubstr("which cluster")));
+}
+
 TEST_F(Pool, OnAProtectedClusterDeletionWaitsToSeeIfTheControlPlaneFollows) {
   edit(plane, "spec: {deleteProtection: Enabled}");
   slot(object, "metadata.deletionTimestamp") = formatTime(kNow);
