@@ -35,7 +35,7 @@ test: deps package
 	$(PYTEST) -p harness.rights tests/e2e tests/faults tests/deploy tests/manual tests/packaging
 
 test-faults: deps build
-	FAULTS=all $(PYTEST) --dist load tests/faults
+	FAULTS=all $(PYTEST) --dist worksteal tests/faults
 
 conformance: deps build
 	$(PYTEST) tests/conformance

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from harness.fixtures import *  # noqa: F403
+from lives.stage import Stage
 
 SEED = os.environ.get("FAULT_SEED") or "1"
 EVERYTHING = os.environ.get("FAULTS") == "all"
@@ -13,6 +14,14 @@ EVERYTHING = os.environ.get("FAULTS") == "all"
 
 def pytest_report_header():
     return f"faults: {'everything' if EVERYTHING else 'a sample'}, FAULT_SEED={SEED}"
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Prints what tests gave to record_property("counts", {...})."""
+    for report in terminalreporter.getreports("passed"):
+        if counts := dict(report.user_properties).get("counts"):
+            figures = ", ".join(f"{count} {what}" for what, count in counts.items())
+            terminalreporter.write_line(f"{report.head_line}: {figures}")
 
 
 def pytest_itemcollected(item):
@@ -43,3 +52,18 @@ def sample(rng):
         return [cases[index] for index in sorted(rng.sample(range(len(cases)), count))]
 
     return choose
+
+
+@pytest.fixture
+def new_stage(world, relay, controller_manager, tmp_path):
+    """new_stage(controllers) gives the test's one Stage."""
+    made = []
+
+    def make(controllers):
+        made.append(Stage(world, relay, controllers, tmp_path))
+        return made[-1]
+
+    yield make
+    for stage in made:
+        print(f"--- the end of davit's output\n{stage.log}")
+        stage.empty()

@@ -1,0 +1,313 @@
+"""The lives in which davit is killed. Where it is killed comes from running them."""
+
+from harness.clusters import EVERY_SETTING, provider, provider_inputs
+from harness.pools import own
+from lives.cast import (
+    ADOPT,
+    API_CRDS,
+    APIS,
+    BOUNDARY,
+    EGRET,
+    NETWORK,
+    ORPHAN,
+    PLANE,
+    POOL,
+    PREFIX,
+    ROLES,
+    all_of,
+    applying,
+    deleting,
+    edited,
+    has,
+    in_turn,
+    installing,
+    lacks,
+    none_of,
+    plant_config,
+    prepare_egret,
+    prepare_teams,
+    ready,
+    shared_vpc,
+)
+from lives.crashes import Phase, Scenario
+from lives.stage import NAMESPACE, Stage
+from sandbox import openshift
+from sandbox.hosted import MANAGER
+from sandbox.manifests import CONTROL_PLANE, INFRASTRUCTURE, control_plane, manifest, merged
+from sandbox.operator_groups import binding, cluster_role, group, owner_labels, roles_of
+from sandbox.wait import eventually
+
+APPLY = ("apply", "--yes")
+DESTROY = ("destroy", "--yes")
+MARK = "davit.dev/owner"
+CLOUDS_ARE_EMPTY = lacks("/iam/", "/stacks/", "/ocm/clusters/", "<OidcConfig>", "/google/accounts/", "'ACTIVE'")
+
+
+def nothing(stage):
+    return True
+
+
+def deletion(*manifests, first=nothing):
+    kinds = [each["kind"] for each in manifests]
+    is_gone = all_of(none_of(*kinds), CLOUDS_ARE_EMPTY, lacks("ownerReferences"))
+    return Phase("delete", in_turn(first, deleting(*manifests)), is_gone)
+
+
+def role_config():
+    def with_vpc(route, **more):
+        return edited(ROLES, accountRoleConfig=shared_vpc(route) | more, operatorRoleConfig=shared_vpc(route))
+
+    changed = with_vpc("dns", permissionsBoundaryARN=BOUNDARY)
+    phases = [
+        Phase("create", applying(with_vpc("old")), ready(ROLES)),
+        Phase("update", applying(changed), all_of(ready(ROLES), lacks("old-assume-role"))),
+        # With an edit that davit has not seen, after which the spec no longer leads to all that it made.
+        deletion(ROLES, first=in_turn(Stage.kill, applying(with_vpc("late")))),
+    ]
+    return Scenario("rosa", phases)
+
+
+def handing_over(subject, controllers="rosa", prepare=nothing, is_ready=None):
+    """An object lets go of what it made, and another of its name takes that over."""
+    is_ready = is_ready or ready(subject)
+    phases = [
+        Phase("create", in_turn(prepare, applying(edited(subject, ORPHAN))), is_ready, crashes=False),
+        Phase("orphan", deleting(subject), all_of(none_of(subject["kind"]), lacks(MARK))),
+        Phase("adopt", applying(edited(subject, ADOPT)), all_of(is_ready, has(MARK))),
+    ]
+    return Scenario(controllers, phases)
+
+
+def network():
+    phases = [
+        Phase("create", applying(NETWORK), ready(NETWORK)),
+        Phase(
+            "update",
+            applying(edited(NETWORK, stackTags={"team": "a"})),
+            all_of(has("/tags/team"), lacks("CREATE_COMPLETE")),
+        ),
+        deletion(NETWORK),
+    ]
+    return Scenario("rosa", phases)
+
+
+def add_gate(stage):
+    stage.world.ocm.upgrades.add_gate("4.20")
+
+
+def cluster():
+    changed = edited(PLANE, **EVERY_SETTING, deleteProtection="Enabled")
+    upgraded = edited(changed, version="4.20.0", versionGate="Acknowledge", channel=None, s3LogForwarder=None)
+    phases = [
+        Phase("create", in_turn(plant_config, applying(PLANE)), ready(PLANE)),
+        Phase("update", applying(changed), ready(PLANE)),
+        Phase("upgrade", in_turn(add_gate, applying(upgraded)), all_of(ready(PLANE), has("status/version': '4.20.0"))),
+        Phase("unprotect", applying(edited(upgraded, deleteProtection="Disabled")), ready(PLANE)),
+        deletion(PLANE),
+    ]
+    return Scenario("rosa", phases)
+
+
+def external_auth():
+    def plane(name):
+        return edited(PLANE, enableExternalAuthProviders=True, externalAuthProviders=[provider(name)])
+
+    phases = [
+        Phase("create", in_turn(plant_config, applying(*provider_inputs("first"), plane("sso"))), ready(PLANE)),
+        Phase("rotate", applying(*provider_inputs("second")), all_of(ready(PLANE), has("/secret': 'second"))),
+        Phase("replace", applying(plane("renamed")), all_of(ready(PLANE), has("/providers/renamed"))),
+        deletion(PLANE),
+    ]
+    return Scenario("rosa", phases)
+
+
+def machine_pool():
+    old = edited(POOL, version="4.18.1")
+    new = edited(POOL, {"davit.dev/replicas": "3"}, version="4.19.0", instanceType="m5.2xlarge", labels={"a": "b"})
+    phases = [
+        Phase("cluster", in_turn(plant_config, applying(PLANE)), ready(PLANE), crashes=False),
+        Phase("create", applying(old), ready(POOL)),
+        Phase("update", applying(new), all_of(ready(POOL), has("'upgraded'"), lacks("4.18.1", "/upgrade_policies"))),
+        Phase("delete", deleting(POOL), all_of(none_of("ROSAMachinePool"), lacks("node_pools/extra"))),
+    ]
+    return Scenario("rosa", phases)
+
+
+def cluster_api():
+    """The test does what Cluster API's own controllers would."""
+    references = {
+        "infrastructureRef": {"apiGroup": INFRASTRUCTURE.partition("/")[0], "kind": "ROSACluster", "name": "cluster"},
+        "controlPlaneRef": {"apiGroup": CONTROL_PLANE.partition("/")[0], "kind": "ROSAControlPlane", "name": "cluster"},
+    }
+    owner = manifest("cluster.x-k8s.io/v1beta2", "Cluster", "cluster", spec=references)
+    infrastructure = manifest(INFRASTRUCTURE, "ROSACluster", "cluster", spec={})
+    plane = merged(PLANE, {"metadata": {"annotations": None}})
+    workers = {"kind": "ROSAMachinePool", "metadata": {"name": "cluster-workers"}}
+
+    def claim_cluster(stage):
+        for kind in ("ROSACluster", "ROSAControlPlane"):
+            own(stage.kube, "Cluster", "cluster", kind, "cluster")
+
+    def claim_pool(stage):
+        own(stage.kube, "MachinePool", "cluster-workers", "ROSAMachinePool", "cluster-workers")
+
+    def autoscale(stage):
+        scaling = {"autoscaling": {"minReplicas": 3, "maxReplicas": 6}}
+        stage.kube.patch("ROSAMachinePool", "cluster-workers", {"spec": scaling})
+
+    create = in_turn(plant_config, applying(owner, infrastructure, plane), claim_cluster)
+    is_gone = all_of(none_of("ROSAControlPlane", "ROSAMachinePool", "MachinePool", "Secret"), CLOUDS_ARE_EMPTY)
+    phases = [
+        Phase("create", create, all_of(ready(plane, infrastructure), has("WaitingForMachinePool"))),
+        Phase("import", claim_pool, ready(workers)),
+        Phase("update", autoscale, all_of(ready(workers), has("replicas-managed-by", "spec/replicas': 3"))),
+        Phase("delete", deleting(plane), is_gone),
+        # It has no finalizer, and davit nothing to write.
+        Phase("delete the rest", deleting(infrastructure), none_of("ROSACluster"), crashes=False),
+    ]
+    return Scenario("rosa", phases)
+
+
+def operator_group():
+    account = manifest("v1", "ServiceAccount", "installer")
+    first = group(annotations={"olm.providedAPIs": f"Widget.v1.{APIS[0]}"}, targetNamespaces=["lives-a"])
+    second = group(selector={"matchLabels": {"lives/team": "b"}}, serviceAccountName="installer")
+    create = in_turn(prepare_teams, installing(APIS[0]), applying(account, first))
+    phases = [
+        Phase("create", create, has("olm.targetNamespaces", "olm.og.operators.view", f"{APIS[0]}-v1-crdview")),
+        Phase("update", in_turn(applying(second), installing(APIS[1])), has("lives-b,lives-c", f"{APIS[1]}-v1-view")),
+        Phase("delete", deleting(first), lacks("olm.og.operators", "olm.operatorgroup.uid")),
+    ]
+    return Scenario("operator-groups", phases, API_CRDS)
+
+
+def cloud_config():
+    def source(datacenter):
+        text = f'[Global]\nuser = admin\n\n[VirtualCenter "vc.example.com"]\ndatacenters = {datacenter}\n'
+        return lambda stage: openshift.OpenShift(stage.kube).set_source(text)
+
+    def install(stage):
+        gates = openshift.feature_gate([openshift.OWNING_GATE])
+        inputs = [openshift.infrastructure(), openshift.network(), openshift.cluster_version(), gates]
+        openshift.OpenShift(stage.kube).install(inputs)
+
+    def delete_outputs(stage):
+        openshift.OpenShift(stage.kube).remove_outputs()
+
+    is_synced = has("cloud-conf/", "kube-cloud-config/", "AsExpected")
+    phases = [
+        Phase("create", in_turn(source("east"), install), is_synced),
+        Phase("update", source("west"), lacks("east")),
+        # davit deletes nothing here. What can be deleted is its work.
+        Phase("delete", delete_outputs, is_synced),
+    ]
+    return Scenario("cloud-config", phases)
+
+
+def hosted_cluster():
+    first = EGRET.cluster(iam=True)
+    second = edited(first, issuerURL="https://oidc.example.com/new")
+    is_ready = all_of(ready(first, type="GCPIAMReady"), ready(first, type="ValidGCPCredentials"))
+    phases = [
+        Phase("create", in_turn(prepare_egret, applying(first)), is_ready),
+        Phase("update", applying(second), all_of(is_ready, has("issuerUri': 'https://oidc.example.com/new"))),
+        Phase("delete", deleting(first), all_of(none_of("HostedCluster"), lacks("-creds", "'ACTIVE'"))),
+    ]
+    return Scenario("gcp-ccm", phases)
+
+
+def hosted_control_plane():
+    plane = EGRET.control_plane()
+    changed = edited(plane, {"davit.dev/gcp-zone": "us-east1-c"}, controllerAvailabilityPolicy="SingleReplica")
+    has_secrets = ready(EGRET.cluster(), type="ValidGCPCredentials")
+    phases = [
+        Phase("cluster", in_turn(prepare_egret, applying(EGRET.cluster())), has_secrets, crashes=False),
+        Phase("create", applying(plane), has("WaitingForRolloutComplete")),
+        Phase("update", applying(changed), has("local-zone = us-east1-c")),
+        Phase("delete", deleting(plane), lacks(f"/{MANAGER}/", "gcp-cloud-config")),
+    ]
+    return Scenario("gcp-ccm", phases)
+
+
+def rosa_from_files():
+    """With no Kubernetes, and so with no status to go by."""
+    plane = control_plane(rosaClusterName="life", subnets=None, availabilityZones=None, rosaNetworkRef={"name": "net"})
+    files = (NETWORK, ROLES, plane, POOL)
+    changed = (
+        edited(NETWORK, stackTags={"team": "a"}),
+        edited(ROLES, accountRoleConfig={"permissionsBoundaryARN": BOUNDARY}),
+        edited(plane, **EVERY_SETTING),
+        edited(POOL, labels={"a": "b"}),
+    )
+    phases = [
+        Phase("apply", nothing, has(f"/iam/{PREFIX}", "node_pools/extra", "cluster.kubeconfig"), APPLY, files, False),
+        Phase("apply again", nothing, has(BOUNDARY, "labels/a"), APPLY, changed, False),
+        Phase("destroy", nothing, all_of(CLOUDS_ARE_EMPTY, lacks("/files/")), DESTROY, changed, False),
+    ]
+    return Scenario("rosa", phases)
+
+
+def stored_cluster_from_a_file():
+    """`apply` notes the gate on the cluster's copy of the object, and must go on by the file's."""
+    upgraded = (edited(PLANE, version="4.20.0", versionGate="Acknowledge"),)
+    phases = [
+        Phase("create", in_turn(plant_config, applying(PLANE)), ready(PLANE), crashes=False),
+        Phase("apply", add_gate, has("openshift_version': '4.20.0", "acknowledged-version"), APPLY, upgraded),
+    ]
+    return Scenario("rosa", phases)
+
+
+def gcp_from_files():
+    files = (EGRET.cluster(iam=True), EGRET.control_plane())
+    phases = [
+        Phase("apply", prepare_egret, has("/google/accounts/", f"Deployment {EGRET.home}/{MANAGER}"), APPLY, files),
+        Phase("destroy", nothing, all_of(CLOUDS_ARE_EMPTY, lacks("-creds", f"/{MANAGER}/")), DESTROY, files),
+    ]
+    return Scenario("gcp-ccm", phases)
+
+
+def migration():
+    def leave_legacy_role(stage):
+        admin = next(iter(roles_of(stage.kube).values()))
+        legacy = cluster_role("operators-admin", owner_labels(NAMESPACE), aggregationRule=admin["aggregationRule"])
+        stage.kube.create(legacy, manager="olm")
+        stage.kube.apply(binding("admins", "operators-admin", "alice"))
+        stage.kube.apply(binding("widget-admins", "operators-admin", "carol", "ClusterRoleBinding"))
+        eventually(lambda: stage.kube.get("ClusterRole", "operators-admin")["rules"], "the role to be filled")
+
+    def are_filled(stage):
+        return [bool(role["rules"]) for role in roles_of(stage.kube).values()] == [True] * 3
+
+    def has_moved(stage):
+        bound = [each["roleRef"]["name"] for each in stage.objects() if "roleRef" in each]
+        return bound == [next(iter(roles_of(stage.kube)))] * 2 and not stage.kube.find("ClusterRole", "operators-admin")
+
+    migrate = ("migrate", "operator-groups", "--apply", "--backup", "saved.yaml")
+    phases = [
+        Phase("group", in_turn(installing(APIS[0]), applying(group())), are_filled, crashes=False),
+        Phase("migrate", leave_legacy_role, has_moved, migrate),
+    ]
+    return Scenario("operator-groups", phases, API_CRDS)
+
+
+HOSTED = EGRET.cluster(iam=True)
+SCENARIOS = {
+    "rosa from files": rosa_from_files(),
+    "ROSARoleConfig": role_config(),
+    "ROSARoleConfig handed over": handing_over(ROLES),
+    "ROSANetwork": network(),
+    "ROSANetwork handed over": handing_over(NETWORK),
+    "ROSAControlPlane": cluster(),
+    "ROSAControlPlane with external auth": external_auth(),
+    "ROSAControlPlane handed over": handing_over(PLANE, prepare=plant_config),
+    "ROSAControlPlane stored and applied": stored_cluster_from_a_file(),
+    "ROSAMachinePool": machine_pool(),
+    "ROSACluster": cluster_api(),
+    "OperatorGroup": operator_group(),
+    "cloud config": cloud_config(),
+    "HostedCluster": hosted_cluster(),
+    "HostedCluster handed over": handing_over(HOSTED, "gcp-ccm", prepare_egret, ready(HOSTED, type="GCPIAMReady")),
+    "HostedControlPlane": hosted_control_plane(),
+    "gcp from files": gcp_from_files(),
+    "migrate": migration(),
+}
