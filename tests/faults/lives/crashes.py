@@ -123,13 +123,14 @@ def _pass_through(stage, recording, point):
         if fault.hits:
             _start(stage, phase)
 
-    def has_recovered():
-        if _delete_named_orphans(stage):
-            _start(stage, phase)
-        return stage.has_reached(recording.state)
-
-    eventually(has_recovered, "the state of the undisturbed run")
+    eventually(lambda: has_recovered(stage, recording), "the state of the undisturbed run")
     return bool(fault and fault.hits)
+
+
+def has_recovered(stage, recording):
+    if _delete_named_orphans(stage):
+        _start(stage, recording.phase)
+    return stage.has_reached(recording.state)
 
 
 def _has_struck(fault):

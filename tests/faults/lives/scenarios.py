@@ -197,7 +197,7 @@ def cloud_config():
     is_synced = has("cloud-conf/", "kube-cloud-config/", "AsExpected")
     phases = [
         Phase("create", in_turn(source("east"), install), is_synced),
-        Phase("update", source("west"), lacks("east")),
+        Phase("update", source("west"), lacks("- east")),
         # davit deletes nothing here. What can be deleted is its work.
         Phase("delete", delete_outputs, is_synced),
     ]

@@ -37,15 +37,16 @@ class Stage:
         self.folder.mkdir()
         self.manifests = folder / "manifests.yaml"
         self.process = None
+        self.settings = {"DAVIT_CONTROLLERS": controllers, "DAVIT_AWS_RATE_LIMIT": "1000"}
         self.orphans = 0  # OIDC configs that kills left behind.
-        self._relay = relay
-        self._controllers = controllers
+        self.relay = relay
+        self._kinds = dict.fromkeys(kind for family in controllers.split(",") for kind in KINDS[family].split())
         self._log = folder / "davit.log"
         self._ports = []
         self._unexpected, self._calls_seen, self._next_look = [], 0, 0.0
         self._scenery = set()
         self._scenery = {each["metadata"]["uid"] for each in self.objects() if each["kind"] != "Namespace"}
-        if controllers == "rosa":
+        if "rosa" in controllers:
             world.aws.warm_up()
         self.empty()
 
@@ -57,7 +58,7 @@ class Stage:
         for path in self.folder.iterdir():
             path.unlink()
         self.world.traffic.reset()
-        self._relay.requests.clear()
+        self.relay.requests.clear()
         # moto takes long to fill again, and most lives leave nothing in it.
         if any(path.startswith(("/iam", "/stacks")) for path in snapshot(self.world, [], self.folder)):
             self.world.aws.reset()
@@ -76,7 +77,7 @@ class Stage:
             is_automatic = (found["kind"], name) == ("ServiceAccount", "default")
             return not is_automatic and found["metadata"]["uid"] not in self._scenery
 
-        return [each for kind in KINDS[self._controllers].split() for each in self.kube.list(kind, "") if is_ours(each)]
+        return [each for kind in self._kinds for each in self.kube.list(kind, "") if is_ours(each)]
 
     def snapshot(self):
         return snapshot(self.world, self.objects(), self.folder)
@@ -84,7 +85,7 @@ class Stage:
     def start(self, command=(), cluster=True, flags=()):
         """A command, or else the operator. Its requests to Kubernetes pass the front layer like all others."""
         self.kill()
-        environment = self._environment(cluster) | (self._relay.environment() if cluster else {})
+        environment = self._environment(cluster) | (self.relay.environment() if cluster else {})
         self._ports = [] if command else free_ports(2)
         if not command:
             metrics, probes = (f"127.0.0.1:{port}" for port in self._ports)
@@ -150,10 +151,7 @@ class Stage:
         return tail(self._log, 60)
 
     def _environment(self, cluster):
-        return self.world.environment(cluster) | {
-            "DAVIT_CONTROLLERS": self._controllers,
-            "DAVIT_AWS_RATE_LIMIT": "1000",
-        }
+        return self.world.environment(cluster) | self.settings
 
     def _remove(self, found):
         kind, metadata = found["kind"], found["metadata"]
