@@ -1,0 +1,112 @@
+"""Objects come and go under ever new names, over a network that keeps failing, and davit keeps next to nothing."""
+
+import itertools
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import eventually, role_config, secret
+from harness.clusters import new_control_plane, wait_ready
+from harness.groups import wait_for_targets
+from harness.pools import POOL, at_once, pool
+from harness.runtime import KIND, paused, wait_noticed
+from sandbox import openshift
+from sandbox.hosted import Hosted
+from sandbox.operator_groups import group, roles_of
+
+SECONDS = 240
+LEAST_ROUNDS = 30
+POOLED_CONNECTIONS = 64
+CHEAP_OBJECTS = 30  # In each round.
+
+
+def footprint(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    kilobytes, threads = (int(re.search(rf"{name}:\s+(\d+)", status)[1]) for name in ("RssAnon", "Threads"))
+    return {"kB": kilobytes, "threads": threads, "descriptors": len(list(Path(f"/proc/{pid}/fd").iterdir()))}
+
+
+def churn(world, kube, cluster, token, number):
+    """Makes one of everything, waits for it, and deletes it. Returns how many objects that was."""
+    name = f"n{number}"
+    hosted = Hosted(kube.namespace, name)
+    hosted.create_home(kube)
+    hosted.start_api_server(kube)
+    login = secret(name, ocmToken=token)
+    kept = [
+        *(paused(f"{name}-{index}") for index in range(CHEAP_OBJECTS)),
+        role_config(name, credentialsSecretRef={"name": name}),
+        pool(name, of=name),
+        new_control_plane(world.ocm, name),
+        group(name, targetNamespaces=[hosted.home]),
+        hosted.control_plane(),
+        hosted.cluster(iam=True),
+    ]
+    places = [(each["kind"], each["metadata"]["name"], each["metadata"]["namespace"]) for each in kube.apply_all(kept)]
+    kube.apply(login)
+    cluster.set_source(f'[VirtualCenter "vc.example.com"]\ndatacenters = {name}-east\n')
+
+    wait_noticed(kube, f"{name}-{CHEAP_OBJECTS - 1}")
+    kube.wait_for(KIND, name, "Ready")
+    wait_ready(kube, name)
+    kube.wait_for(POOL, name, "Ready")
+    wait_for_targets(kube, [hosted.home], name)
+    kube.wait_for("HostedCluster", name, "GCPIAMReady")
+    eventually(lambda: f"{name}-east" in cluster.text(openshift.TARGET), "the cloud config")
+
+    for place in places:
+        kube.delete(*place)
+    for place in places:
+        kube.wait_gone(*place)
+    eventually(lambda: not roles_of(kube, name), "the group's roles to go")
+    kube.delete("Secret", name)
+    return len(kept)
+
+
+@pytest.fixture
+def cluster(kube):
+    made = openshift.OpenShift(kube)
+    gates = openshift.feature_gate([openshift.OWNING_GATE])
+    made.install([openshift.infrastructure(), openshift.network(), openshift.cluster_version(), gates])
+    yield made
+    made.remove_outputs()
+
+
+@pytest.mark.exhaustive
+def test_constant_churn_leaves_threads_and_descriptors_flat_and_little_in_memory(
+    world, kube, cluster, tidy_groups, operator, traffic, rng, record_property
+):
+    world.aws.warm_up()
+    at_once(world.ocm)
+    world.gcp.accounts.readable_after = world.gcp.accounts.bindable_after = world.gcp.federation.operation_seconds = 0
+    for kind in ("drop", "cut", "fail"):
+        # Not OCM's writes: a lost OIDC config would stay.
+        traffic.inject(kind=kind, times=None, when=lambda call: call.service in ("iam", "gcp") and rng.random() < 0.02)
+    everything = ("--controllers", "rosa,operator-groups,cloud-config,gcp-ccm")
+    davit = operator(*everything, "--aws-rate-limit", 1000, namespace=None)
+
+    token = world.ocm.sso.offline_token()  # One for all, since davit keeps each login for a day.
+    footprints, objects, end = [], 0, time.monotonic() + SECONDS
+    for number in itertools.count():
+        if time.monotonic() > end and number >= LEAST_ROUNDS:
+            break
+        objects += churn(world, kube, cluster, token, number)
+        footprints.append(footprint(davit.process.pid))
+        traffic.clear()
+    print(*footprints, sep="\n")
+
+    # The first third fills the allocator's arenas and the pool of connections.
+    third = len(footprints) // 3
+    middle, last = (
+        {name: min(each[name] for each in part) for name in footprints[0]}
+        for part in (footprints[third:-third], footprints[-third:])
+    )
+    counts = {f"{name} ({middle[name]} a third earlier)": last[name] for name in last}
+    record_property("counts", {"rounds": len(footprints), "objects": objects} | counts)
+    # Each round leaves a namespace in the cluster, and so in the cache; and Events are remembered for minutes.
+    assert last["kB"] - middle["kB"] <= 4 * objects / 3
+    assert last["threads"] <= middle["threads"] + 2
+    # Each cluster's OAuth server leaves an idle connection, until the pool is full.
+    assert max(each["descriptors"] for each in footprints) <= POOLED_CONNECTIONS + 20
