@@ -20,7 +20,7 @@ bool absorb(Plan& plan, const Plan& part, const Facts& facts) {
   }
   plan.conflicts.insert(plan.conflicts.end(), part.conflicts.begin(), part.conflicts.end());
   plan.notes.insert(plan.notes.end(), part.notes.begin(), part.notes.end());
-  plan.sparesOthers = plan.sparesOthers || part.sparesOthers;
+  if (part.sparesOthers) plan.sparesOthers = true;
   if (!part.waitingFor.empty()) plan.waitingFor = part.waitingFor;
   if (part.finalizer == engine::Finalizer::Hold) plan.finalizer = part.finalizer;
   return plan.steps.size() == before;

@@ -42,7 +42,7 @@ Plan planWithCluster(const Facts& facts) {
                     "of {} to Disabled",
                     facts.departing(), facts.controlPlaneTitle()));
   }
-  return letGo(facts.isOperator ? "" : what + " goes with its cluster");
+  return letGo(facts.isOperator ? "" : what + " goes, or stays, with its cluster");
 }
 
 Plan planRemoval(const Facts& facts, const ocm::NodePool& pool, TimePoint now) {
