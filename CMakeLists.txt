@@ -6,6 +6,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 option(DAVIT_TESTS "Build the unit tests" ON)
+option(DAVIT_FUZZ "Build the fuzz targets, which needs Clang" OFF)
 option(DAVIT_PRECOMPILE "Precompile the library headers that every file includes" ON)
 
 include(cmake/Dependencies.cmake)
@@ -20,6 +21,9 @@ endforeach()
 
 include(cmake/Install.cmake)
 
+if(DAVIT_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(DAVIT_TESTS)
   include(cmake/Lint.cmake)
 endif()

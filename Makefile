@@ -6,6 +6,7 @@ PREFIX ?= /usr/local
 PYTEST := scripts/tools pytest --numprocesses 3 --dist loadfile
 
 .PHONY: build install package deps build-deps demo test test-faults lint manifest format conformance bench clean
+.PHONY: test-sanitizers fuzz
 
 build: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target davit --parallel $$(nproc)
@@ -36,6 +37,25 @@ test: deps package
 
 test-faults: deps build
 	FAULTS=all $(PYTEST) --dist worksteal tests/faults
+
+SANITIZERS ?= asan tsan
+SANITIZED_TESTS ?= tests/e2e
+
+test-sanitizers: deps
+	set -e; for preset in $(SANITIZERS); do \
+	  cmake --preset $$preset >/dev/null; \
+	  cmake --build build/$$preset --parallel $$(nproc); \
+	  scripts/sanitized $$preset ctest --test-dir build/$$preset --output-on-failure --no-tests=error; \
+	  scripts/sanitized $$preset $(PYTEST) $(SANITIZED_TESTS); \
+	done
+
+# For each target. FUZZ_TARGETS picks some of the folders in tests/fuzz/seeds.
+FUZZ_SECONDS ?= 30
+
+fuzz: deps
+	@cmake --preset fuzz >/dev/null
+	cmake --build build/fuzz --target fuzz --parallel $$(nproc)
+	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 conformance: deps build
 	$(PYTEST) tests/conformance

@@ -1,5 +1,6 @@
 """bin/davit as a child process."""
 
+import os
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -12,7 +13,7 @@ from sandbox.wait import DEADLINE, eventually
 
 
 def binary() -> str:
-    path = ROOT / "bin" / "davit"
+    path = Path(os.environ.get("SANDBOX_DAVIT", ROOT / "bin" / "davit"))
     if not path.exists():
         raise SandboxError(f"{path} is missing; run 'make build'")
     return str(path)
