@@ -22,16 +22,13 @@ TEST(Echoes, AFormsTokenIsHiddenInAnySpelling) {
   const http::Request request{.headers = {{"Content-Type", "application/x-www-form-urlencoded"}},
                               .body = "client_id=someone&refresh_token=abc%2Fdef%3D"};
   EXPECT_EQ(afterHiding(request, R"({"a": ["someone abc\/def\u003d", "abc%2Fdef%3D"]})"),
-            R"({"a":["someone (sensitive)","(sensitive)"]
-})");
+            R"x({"a":["someone (sensitive)","(sensitive)"]})x");
 }
 
 TEST(Echoes, APasswordDeepInJsonIsHiddenWhenTheWholeBodyIsQuoted) {
   const http::Request request{.headers = {{"Content-Type", "application/json"}},
                               .body = R"({"users":[{"password":"a\"b-long"}]})"};
-  EXPECT_EQ(afterHiding(request, "bad: " + request.body), R"(bad: {"users":[{"password":"(sensitive)"
-}]
-})");
+  EXPECT_EQ(afterHiding(request, "bad: " + request.body), R"x(bad: {"users":[{"password":"(sensitive)"}]})x");
 }
 
 TEST(Echoes, AVeryShortTokenDoesNotSpoilTheAnswer) {
