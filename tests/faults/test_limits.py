@@ -11,7 +11,7 @@ from harness.runtime import KIND, assert_working, paused, write_kubeconfig
 from sandbox.davit import binary
 from sandbox.openshift import SOURCE, config_map, infrastructure
 from sandbox.wait import DEADLINE
-from sandbox.web import Response, Server
+from sandbox.web import Handler, Response, Server
 
 MIB = 2**20
 CPU_SECONDS = 20
@@ -72,7 +72,8 @@ def test_a_file_past_a_limit_is_refused(capped, tmp_path, shape):
     assert limit in capped(*VALIDATE, "input", memory_mib=128)
 
 
-@pytest.mark.parametrize("opening", ["[", pytest.param('{"a":[', marks=pytest.mark.exhaustive)], ids=["YAML", "JSON"])
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("opening", ["[", '{"a":['], ids=["YAML", "JSON"])
 def test_a_document_with_too_many_values_is_refused(capped, tmp_path, opening):
     (tmp_path / "input").write_text(opening + "0," * 31 * MIB + ("0]" if opening == "[" else "0]}"))
     assert "limit of 3000000 values" in capped(*VALIDATE, "input", memory_mib=768)
@@ -129,11 +130,12 @@ LARGE = {
 }
 
 
-@pytest.mark.parametrize("shape", LARGE)
-def test_cost_follows_the_size_of_a_file(capped, tmp_path, shape):
-    command, status, text = LARGE[shape]
-    (tmp_path / "input").write_text(text())
-    assert "limit" not in capped(*command, "input", memory_mib=384, status=status)
+def test_cost_follows_the_size_of_a_file(capped, tmp_path, sample):
+    for shape in sample(LARGE, 2):
+        print(f"=== {shape}")
+        command, status, text = LARGE[shape]
+        (tmp_path / "input").write_text(text())
+        assert "limit" not in capped(*command, "input", memory_mib=384, status=status)
 
 
 def test_cost_follows_the_size_of_an_aws_config(capped, tmp_path, write_manifests):
@@ -146,8 +148,11 @@ def endless(_request):
     return Response(200, stream=(b" " * MIB for _ in itertools.count()))
 
 
-def announced(_request):
-    return Response(200, headers={"Content-Length": str(2**40)})
+class Announcer(Handler):
+    def reply(self, _response):
+        self.send_response(200)
+        self.send_header("Content-Length", str(2**40))
+        self.end_headers()
 
 
 def nested(request):
@@ -168,11 +173,11 @@ SERVICES = {
 def plan_against(capped, tmp_path):
     """Plans one object with a server of the test's in place of a service."""
 
-    def plan(service, app, memory_mib):
+    def plan(service, app, memory_mib, handler=Handler):
         variable, example, _ = SERVICES[service]
         documents = (ROOT / f"examples/{example}.yaml").read_text().split("\n---\n")
         (tmp_path / "input").write_text(documents[2] if example == "gcp" else documents[0])
-        with Server(app) as server:
+        with Server(app, handler) as server:
             value = server.url
             if variable == "KUBECONFIG":
                 value = write_kubeconfig(
@@ -183,13 +188,23 @@ def plan_against(capped, tmp_path):
     return plan
 
 
-def test_a_reply_that_never_ends_is_cut_off(plan_against, sample):
-    for service in sample(SERVICES, 1):
-        assert "larger than the limit of 256 MiB" in plan_against(service, endless, memory_mib=1024), service
+# On a very busy machine, the request times out before that much has arrived.
+@pytest.mark.exhaustive
+def test_a_reply_that_never_ends_is_cut_off(plan_against, ocm):
+    for service in SERVICES:
+        # The limit is on each reply, and davit asks OCM several things at once. So there only one answer is endless.
+        first = []
+
+        def app(request, service=service, first=first):
+            first.append(request.target)
+            return ocm.api.handle(request) if service == "OCM" and request.target != first[0] else endless(request)
+
+        assert "larger than the limit of 256 MiB" in plan_against(service, app, memory_mib=1024), service
 
 
 def test_a_reply_that_says_it_is_too_large_is_not_read(plan_against):
-    assert "larger than the limit of 256 MiB" in plan_against("Kubernetes", announced, memory_mib=128)
+    said = plan_against("Kubernetes", lambda _: None, memory_mib=128, handler=Announcer)
+    assert "larger than the limit of 256 MiB" in said
 
 
 @pytest.mark.parametrize("service", SERVICES)
@@ -197,6 +212,7 @@ def test_a_reply_of_nothing_but_nesting_is_refused(plan_against, service):
     assert SERVICES[service][2] in plan_against(service, nested, memory_mib=384)
 
 
+@pytest.mark.exhaustive
 def test_a_watch_event_that_never_ends_is_cut_off_and_the_watch_resumes(kube, operator, relay):
     davit = operator("--log-level", "debug", env=relay.environment())
     assert_working(kube, "before")

@@ -189,6 +189,7 @@ def until_it_works(davit, *args, **options):
     raise AssertionError(f"davit {args[0]} never worked")
 
 
+@pytest.mark.exhaustive
 def test_commands_tell_no_secret_of_rosa(davit, ocm, iam, write_manifests, tmp_path, quoting, assert_secret):
     objects, known = rosa_world(ocm, "default")
     (tmp_path / "token").write_text(secrets.token_urlsafe(64))

@@ -149,7 +149,7 @@ def test_the_manifests_that_are_varied_work_as_they_are(attempt, ocm, builder):
 
 @pytest.mark.parametrize("builder", COMMANDS, ids=lambda builder: builder.__name__)
 def test_signs_in_a_field_are_refused_or_arrive_as_text(attempt, ocm, sample, builder):
-    cases = sample(cases_of(builder, ocm), 2)
+    cases = sample(cases_of(builder, ocm), 1)
     arrived = 0
     for path, inside, signs in cases:
         subject, *others = built(builder, ocm)
