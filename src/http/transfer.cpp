@@ -76,6 +76,8 @@ Result<> Transfer::prepare(const std::string& caFile) {
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::max<Duration>(request_.timeout, 1ms).count()));
   if (!isStream()) set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(kMaxReplySize));
   set(CURLOPT_CONNECTTIMEOUT, 10L);
+  // Or else a name lookup that has timed out is still waited for, on the thread that serves every request.
+  set(CURLOPT_QUICK_EXIT, 1L);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
   set(CURLOPT_TCP_KEEPIDLE, 30L);
   set(CURLOPT_TCP_KEEPINTVL, 5L);

@@ -3,14 +3,13 @@
 import base64
 import json
 import shutil
-import subprocess
 
 import pytest
 
 from harness import eventually, merged
+from harness.mounts import run_with_mounts
 from harness.runtime import PLURAL, assert_working, simple_kubeconfig, write_kubeconfig
-from sandbox.davit import binary
-from sandbox.process import free_ports, spawn, stop
+from sandbox.process import free_ports
 from sandbox.relay import HOST
 from sandbox.web import Response
 
@@ -65,9 +64,6 @@ def test_a_kubeconfig_or_context_that_does_not_exist_is_named_in_one_line(kube, 
 
 
 def test_in_a_pod_it_logs_in_with_the_service_account_folder(world, kube, kubernetes, tmp_path):
-    isolated = ["unshare", "--map-root-user", "--mount"]
-    if subprocess.run([*isolated, "mount", "--bind", tmp_path, "/var/run"], capture_output=True).returncode:
-        pytest.skip("this system allows no mount namespace")
     folder = tmp_path / "run/secrets/kubernetes.io/serviceaccount"
     folder.mkdir(parents=True)
     shutil.copy(kubernetes.authority.certificate, folder / "ca.crt")
@@ -75,15 +71,9 @@ def test_in_a_pod_it_logs_in_with_the_service_account_folder(world, kube, kubern
     (folder / "namespace").write_text(kube.namespace)
     pod = {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(kubernetes.port)}
     unset = {"KUBECONFIG": None, "POD_NAMESPACE": None, "HOME": str(tmp_path)}
-    script = 'mount --bind "$0" /var/run && exec "$1" run --leader-elect'
-    command = [*isolated, "sh", "-c", script, tmp_path / "run", binary()]
-    running = spawn(command, tmp_path / "log", merged(world.environment(), pod | unset))
-    try:
+    with run_with_mounts({"/var/run": tmp_path / "run"}, ["--leader-elect"], merged(world.environment(), pod | unset)):
         assert_working(kube)
         assert kube.get("Lease", "davit")["spec"]["holderIdentity"]
-    finally:
-        stop(running)
-        print((tmp_path / "log").read_text())
 
 
 def test_a_client_certificate_logs_in(kube, kubernetes, kubeconfig, operator, audit):

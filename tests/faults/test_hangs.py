@@ -2,13 +2,16 @@
 
 import base64
 import itertools
+import os
 import socket
+import time
 
 import pytest
 
 from harness import eventually, manifest, role_config
 from harness.clusters import new_control_plane, wait_ready
 from harness.groups import wait_for_targets
+from harness.mounts import run_with_mounts
 from harness.runtime import KIND, PLURAL, assert_working, paused, simple_kubeconfig
 from harness.wire import Wire
 from sandbox.hosted import Hosted
@@ -80,6 +83,23 @@ def test_a_request_that_is_never_answered_is_given_up_and_the_work_is_finished(w
     eventually(are_given_up, "every timeout", 65 + DEADLINE)
     for wait in waits:
         wait()
+
+
+@pytest.mark.exhaustive
+def test_a_name_lookup_that_hangs_holds_up_no_other_request(world, kube, tmp_path):
+    # Names come from the hosts file alone, and reading that blocks.
+    hosts, sources = tmp_path / "hosts", tmp_path / "nsswitch.conf"
+    os.mkfifo(hosts)
+    sources.write_text("hosts: files\n")
+    environment = world.environment() | {"AWS_ENDPOINT_URL": "http://mute.example.test"}
+    environment["no_proxy"] = environment["NO_PROXY"] = "127.0.0.1,mute.example.test"
+    kube.apply(role_config())
+    mounts = {"/etc/hosts": hosts, "/etc/nsswitch.conf": sources}
+    with run_with_mounts(mounts, ["--namespace", kube.namespace], environment):
+        assert_working(kube, "before")
+        time.sleep(12)  # Past the 10 s after which davit gives the lookup up.
+        assert_working(kube, "after")
+        os.close(os.open(hosts, os.O_WRONLY | os.O_NONBLOCK))  # Fails unless a lookup is waiting.
 
 
 @pytest.mark.exhaustive
