@@ -234,10 +234,10 @@ Result<Json> Client::call(const http::Request& request) const {
 bool Client::isFromApiServer(const http::Response& response) const {
   const auto kindIn = [](const http::Response& each) { return textAt(parseJson(each.body).value_or(Json()), "kind"); };
   if (!response.header("audit-id").empty() || kindIn(response) == "Status") return true;
-  // An unserved group gets plain text, and a proxy may have dropped the header.
+  // An unserved group gets plain text, and a proxy may have dropped the header. Then it drops it from every answer.
   const Result<http::Response> root = authenticated({.url = server() + "/api", .timeout = timeout_},
                                                     [&](const http::Request& full) { return transport_.send(full); });
-  return root && kindIn(*root) == "APIVersions";
+  return root && kindIn(*root) == "APIVersions" && root->header("audit-id").empty();
 }
 
 Result<http::Response> Client::authenticated(

@@ -24,6 +24,15 @@ bool isSound(const std::string& path) {
 /// Only OCM's own 404 counts. A gateway's means that nobody looked.
 bool isAbsence(const Error& error) { return error.status == 404 && !error.code.empty(); }
 
+bool isFromOcm(const Json& errorBody) { return textAt(errorBody, "kind") == "Error"; }
+
+/// A gateway also says 503 when it has lost its connection to OCM in the middle of a request.
+Fault faultIn(const http::Response& response, bool writes) {
+  if (writes && response.status == 503 && !isFromOcm(parseJson(response.body).value_or(Json())))
+    return Fault::Uncertain;
+  return http::faultOf(response.status, writes);
+}
+
 std::string cureFor(const Error& error, const std::string& origin) {
   if (error.code == "CLUSTERS-MGMT-451") {
     return "; accept Red Hat's terms at https://www.redhat.com/wapps/tnc/ackrequired?site=ocm&event=register";
@@ -35,9 +44,9 @@ std::string cureFor(const Error& error, const std::string& origin) {
 
 Error toApiError(const http::Response& response, bool writes, const std::string& origin) {
   const Json body = parseJson(response.body).value_or(Json());
-  Error error{.fault = http::faultOf(response.status, writes), .status = response.status};
+  Error error{.fault = faultIn(response, writes), .status = response.status};
   error.code = textAt(body, "code");
-  if (error.code.empty() && textAt(body, "kind") == "Error") error.code = std::to_string(response.status);
+  if (error.code.empty() && isFromOcm(body)) error.code = std::to_string(response.status);
   if (response.status == 401) error.reason = kLoginFailed;
 
   std::string reason = textAt(body, "reason");
@@ -115,7 +124,7 @@ std::optional<TimePoint> Reader::expiry() const { return connection_->expiry; }
 
 Result<http::Response> Reader::authorized(http::Request request, bool writes) const {
   const http::RetryPolicy policy{.worthRetrying = [writes](const Result<http::Response>& outcome) {
-    const Fault fault = outcome ? http::faultOf(outcome->status, writes) : outcome.error().fault;
+    const Fault fault = outcome ? faultIn(*outcome, writes) : outcome.error().fault;
     return fault == Fault::Transient || (fault == Fault::Uncertain && !writes);
   }};
   if (std::optional<http::Response> refusal = connection_->standingRefusal()) return std::move(*refusal);

@@ -125,7 +125,7 @@ TEST_F(OcmClient, RetriesOnlyWhatCannotHaveHappened) {
   for (const auto& [status, reads, writes, fault] :
        {std::tuple(429, 3, 3, Fault::Transient), std::tuple(503, 3, 3, Fault::Transient),
         std::tuple(504, 3, 1, Fault::Uncertain), std::tuple(400, 1, 1, Fault::Refused)}) {
-    apiAnswers(status, "<html>");
+    apiAnswers(status, R"({"kind": "Error"})");
     calls.clear();
     EXPECT_FALSE(client.get("/clusters"));
     EXPECT_EQ(calls.size(), reads) << status;
@@ -133,6 +133,12 @@ TEST_F(OcmClient, RetriesOnlyWhatCannotHaveHappened) {
     EXPECT_EQ(client.post("/clusters", JsonObject()).error().fault, fault) << status;
     EXPECT_EQ(calls.size(), writes) << status;
   }
+}
+
+TEST_F(OcmClient, AGatewaysOwn503DoesNotSayThatAWriteWasNotMade) {
+  apiAnswers(503, "the upstream connection was reset");
+  EXPECT_EQ(createManagedOidcConfig(serviceAccount()).error().fault, Fault::Uncertain);
+  EXPECT_EQ(calls.size(), 1);
 }
 
 TEST_F(OcmClient, ALostInquiryIsAskedAgainButALostWriteIsNot) {
