@@ -167,11 +167,15 @@ def test_a_copy_of_a_neighbours_objects_gets_neither_its_cluster_nor_its_kubecon
     claims = theirs["metadata"]["annotations"] | {"davit.dev/adopt": "true"}
     claims["davit.dev/cluster-id"] = theirs["status"]["id"]
     copy = kube.apply(original | {"metadata": {"name": "cluster", "annotations": claims}})
+    wait_refused(kube, copy, f"{neighbour}/cluster")
+    # Paused, so that the copied status stays as it is.
+    kube.annotate("ROSAControlPlane", "cluster", {"cluster.x-k8s.io/paused": "true"})
+    kube.wait_for("ROSAControlPlane", "cluster", "Paused")
     kube.patch_status("ROSAControlPlane", "cluster", {"id": theirs["status"]["id"], "ready": True})
     by_copy, by_path = kube.apply_all([pool("by-copy"), pool("by-path", of=f"{neighbour}/cluster")])
-    wait_refused(kube, copy, f"{neighbour}/cluster")
     wait_refused(kube, by_copy, f"belongs to default/{neighbour}/cluster")
     wait_refused(kube, by_path, "")
+    kube.annotate("ROSAControlPlane", "cluster", {"cluster.x-k8s.io/paused": None})
     for kind, name in ((POOL, "by-copy"), (POOL, "by-path"), ("ROSAControlPlane", "cluster")):
         kube.delete(kind, name)
         kube.wait_gone(kind, name)
