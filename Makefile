@@ -62,7 +62,7 @@ conformance: deps build
 	SANDBOX_CRDS=upstream $(PYTEST) tests/e2e tests/deploy/test_admission.py
 
 bench: deps build
-	scripts/tools python -m bench
+	scripts/tools python -m bench $(BENCH)
 
 CPP_FILES = $(shell find src tests packaging -name '*.[ch]pp')
 

@@ -1,37 +1,58 @@
-"""The memory that the cloud-config controller keeps at rest."""
+"""From sending an edit of the vSphere cloud config until the cloud controller manager's copy has it."""
 
+import statistics
 import time
+from collections import defaultdict
 
-from bench.measure import Figures, peak_rss_mib, print_table, rss_mib
-from sandbox import ROOT
-from sandbox.davit import Operator
+from bench import Options, peers
+from bench.measure import Figures, Program, davit_run, print_table
+from bench.tally import Tally
+from sandbox import ROOT, Json
 from sandbox.kube import Kube, read_manifests
-from sandbox.openshift import MANAGED, OpenShift, config_map
+from sandbox.openshift import SOURCE, TARGET, OpenShift
 from sandbox.world import Sandbox
 
-BYSTANDERS = 200
-BYSTANDER_BYTES = 50_000
-REST_SECONDS = 5
+EDITS = 20
+PAUSE_SECONDS = 0.5  # For the writes that follow the output, and for a peer's client-side rate limit.
 
 
-def run(sandbox: Sandbox, runs: int) -> None:
+def run(options: Options) -> None:
+    cases = defaultdict(list)
+    with Sandbox() as sandbox:
+        commands = {"davit": davit_run("--controllers", "cloud-config")}
+        if path := options.peers.get("cloud-config-sync"):
+            commands["cloud-config sync"] = peers.cloud_config_sync(sandbox, path)
+        for _ in range(options.runs):
+            for name, command in commands.items():
+                cases[name].append(_measure(sandbox, command))
+    print_table("Cloud config edit", cases)
+
+
+def install_example(sandbox: Sandbox) -> OpenShift:
     cluster = OpenShift(Kube(sandbox.kubernetes.api))
     cluster.install(read_manifests(ROOT / "examples/cloud-config.yaml"))
-    cases = {"The example": [_at_rest(sandbox, cluster) for _ in range(runs)]}
-    cluster.install(config_map((f"other-{n}", MANAGED[1]), {"text": "x" * BYSTANDER_BYTES}) for n in range(BYSTANDERS))
-    cases[f"With {BYSTANDERS} other ConfigMaps"] = [_at_rest(sandbox, cluster) for _ in range(runs)]
-    cluster.kube.clean_up()
-    print_table("Cloud config", cases)
+    return cluster
 
 
-def _at_rest(sandbox: Sandbox, cluster: OpenShift) -> Figures:
-    log = sandbox.directory / "cloud-config.log"
-    with Operator(["--controllers", "cloud-config"], sandbox.environment(), log) as operator:
+def _measure(sandbox: Sandbox, command: list[str]) -> Figures:
+    cluster = install_example(sandbox)
+    source = cluster.text(SOURCE, "config")
+    latencies = []
+    with Program(sandbox, command) as program, Tally(cluster.kube, "ConfigMap", _edit_shown) as output:
         cluster.wait_until_healthy()
-        time.sleep(REST_SECONDS)
-        figures = {
-            "RSS at rest, MiB": rss_mib(operator.process.pid),
-            "Peak RSS, MiB": peak_rss_mib(operator.process.pid),
-        }
+        time.sleep(4 * PAUSE_SECONDS)
+        audit = sandbox.kubernetes.audit()
+        for edit in range(1, EDITS + 1):
+            start = time.monotonic()
+            cluster.set_source(source.replace("vsphere-creds", f"edit-{edit}-creds"))
+            output.wait_for(edit, program.check_alive)
+            latencies.append(time.monotonic() - start)
+            time.sleep(PAUSE_SECONDS)
     cluster.remove_outputs()
-    return figures
+    return {"Median, ms": 1000 * statistics.median(latencies), "Writes for each": len(audit.writes()) / EDITS}
+
+
+def _edit_shown(config_map: Json) -> int:
+    is_target = (config_map["metadata"]["name"], config_map["metadata"]["namespace"]) == TARGET
+    rest = config_map["data"]["cloud.conf"].partition("edit-")[2] if is_target else ""
+    return int(rest.partition("-")[0] or 0)

@@ -1,65 +1,71 @@
-"""OperatorGroups from davit's launch until every role, status and namespace label is there.
+"""OperatorGroups from an operator's launch until every role, status and namespace label is there.
 
-Of every ten groups, eight target their own namespace, one selects all ten by label and one targets the whole cluster.
-Each run has a new `davit run` with default settings, and groups that nothing has touched.
+The bare client knows the answers, and only makes those writes, over 16 connections: it shows the API server's pace.
 """
 
 import time
+from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-from bench.measure import Figures, cpu_seconds, peak_rss_mib, print_table
-from sandbox import Json
-from sandbox.davit import Operator
-from sandbox.kube import Kube
-from sandbox.operator_groups import RBAC, UID_LABEL, group
-from sandbox.wait import eventually
+from bench import Options, peers, tenants
+from bench.measure import Figures, Program, davit_run, print_table
+from bench.tenants import CONNECTIONS, Tenant
+from sandbox.kube import Api, Kube
+from sandbox.operator_groups import UID_LABEL, cluster_role, owner_labels
 from sandbox.world import Sandbox
 
-TIMEOUT = 300
+GROUPS = 1000
+AFTERMATH_SECONDS = 1  # Work that follows the last write counts too.
 
 
-def run(sandbox: Sandbox, runs: int) -> None:
-    print_table("OperatorGroups", {"1,000": [measure(sandbox, 1000) for _ in range(runs)]})
+def run(options: Options) -> None:
+    cases = defaultdict(list)
+    with Sandbox() as sandbox:
+        commands = {"bare client": [], "davit": davit_run("--controllers", "operator-groups")}
+        if "olm" in options.peers:
+            commands["olm"] = peers.olm(sandbox, options.peers["olm"])
+        for count in (round(size * GROUPS) for size in sorted(options.sizes)):
+            for _ in range(options.runs):
+                for name, command in commands.items():
+                    cases[f"{count:,}, {name}"].append(_measure(sandbox, count, command))
+    print_table("OperatorGroups", cases)
 
 
-def measure(sandbox: Sandbox, count: int) -> Figures:
+def _measure(sandbox: Sandbox, count: int, command: list[str]) -> Figures:
     kube = Kube(sandbox.kubernetes.api)
-    with ThreadPoolExecutor(8) as pool:
-        label_count = sum(pool.map(lambda index: _create_tenant(kube, index), range(count)))
+    created = tenants.create(kube, count)
     audit = sandbox.kubernetes.audit()
-    start = time.monotonic()
-    with Operator(
-        ["--controllers", "operator-groups"], sandbox.environment(), sandbox.directory / "davit.log"
-    ) as davit:
-        # Listing everything takes CPU time from what is measured, so that waits until the end is near.
-        eventually(lambda: len(audit.writes()) >= 5 * count, "the writes", TIMEOUT)
-        eventually(lambda: _count_labels(kube) == label_count, "the labels", TIMEOUT)
-        figures = {
-            "Seconds": time.monotonic() - start,
-            "Writes": len(audit.writes()),
-            "CPU seconds": cpu_seconds(davit.process.pid),
-            "Peak RSS, MiB": peak_rss_mib(davit.process.pid),
-        }
-        eventually(lambda: len(kube.list("ClusterRole", labels="olm.owner")) == 3 * count, "three roles for each")
-    kube.clean_up()
-    kube.api.request("DELETE", f"/apis/{RBAC}/v1/clusterroles?labelSelector=olm.owner")
+    with tenants.watching(kube, created) as wait:
+        start = time.monotonic()
+        if command:
+            with Program(sandbox, command) as program:
+                wait(program.check_alive)
+                figures = {"Seconds": time.monotonic() - start}
+                time.sleep(AFTERMATH_SECONDS)
+                figures |= {"CPU seconds": program.cpu_seconds(), "Peak RSS, MiB": program.mib("VmHWM")}
+        else:
+            _write_answers(sandbox.kubernetes.audited_api(), created)
+            wait(lambda: None)
+            figures = {"Seconds": time.monotonic() - start}
+    figures["Writes"] = len(audit.writes())
+    tenants.remove(kube)
     return figures
 
 
-def _create_tenant(kube: Kube, index: int) -> int:
-    """Makes a namespace without a group's label, and its group. Returns how many namespaces that should label."""
-    name, team = f"tenant-{index:05}", {"team": f"team-{index // 10}"}
-    kube.create_namespace(name, team)
-    kube.patch("Namespace", name, {"metadata": {"labels": dict.fromkeys(_group_labels(kube.get("Namespace", name)))}})
-    shapes: dict[int, tuple[Json, int]] = {8: ({"selector": {"matchLabels": team}}, 10), 9: ({}, 0)}
-    spec, labelled = shapes.get(index % 10, ({"targetNamespaces": [name]}, 1))
-    kube.create(group(namespace=name, **spec))
-    return labelled
-
-
-def _group_labels(namespace: Json) -> list[str]:
-    return [key for key in namespace["metadata"]["labels"] if key.startswith(UID_LABEL)]
-
-
-def _count_labels(kube: Kube) -> int:
-    return sum(len(_group_labels(namespace)) for namespace in kube.list("Namespace"))
+def _write_answers(api: Api, created: list[Tenant]) -> None:
+    kube = Kube(api)
+    writes: list[Callable[[], object]] = []
+    labels: dict[str, dict[str, str]] = defaultdict(dict)
+    for tenant in created:
+        status = {"namespaces": tenant.targets, "lastUpdated": "2030-01-01T00:00:00Z"}
+        writes.append(partial(kube.patch_status, "OperatorGroup", "operators", status, tenant.namespace))
+        marks = owner_labels(tenant.namespace) | {"olm.managed": "true"}
+        for level in ("admin", "edit", "view"):
+            writes.append(partial(kube.create, cluster_role(f"olm.og.operators.{level}-{tenant.uid}", marks)))
+        for target in filter(None, tenant.targets):
+            labels[target][UID_LABEL + tenant.uid] = ""
+    writes += [partial(kube.patch, "Namespace", name, {"metadata": {"labels": own}}) for name, own in labels.items()]
+    with ThreadPoolExecutor(CONNECTIONS) as pool:
+        list(pool.map(lambda write: write(), writes))

@@ -44,6 +44,12 @@ class Hosted:
     def control_plane(self, annotations: Json | None = None, **spec: object) -> Json:
         return self._example("HostedControlPlane", annotations or {}, spec)
 
+    def install(self, kube: Kube) -> None:
+        """Everything that its cloud controller manager waits for."""
+        self.create_home(kube)
+        kube.apply_all([self.cluster(), self.control_plane()])
+        self.start_api_server(kube)
+
     def create_home(self, kube: Kube) -> None:
         kube.create_namespace(self.home, {"pod-security.kubernetes.io/enforce": "restricted"})
 

@@ -6,7 +6,8 @@ import http.client
 import json
 import ssl
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -77,6 +78,13 @@ class Api:
             message = reply.get("message", text) if isinstance(reply, dict) else text
             raise (NotFound if response.status == 404 else ApiError)(response.status, message)
         return reply
+
+    def watch(self, path: str, version: str) -> Iterator[Json]:
+        """The events of a collection after a version, until the server ends the watch."""
+        with closing(http.client.HTTPSConnection("127.0.0.1", self._port, context=self._context)) as connection:
+            headers = {"Authorization": f"Bearer {self._token}"}
+            connection.request("GET", f"{path}?watch=true&resourceVersion={version}", headers=headers)
+            yield from map(json.loads, connection.getresponse())
 
     def resource(self, kind: str, api_version: str = "") -> Resource:
         """The preferred version of a kind, unless api_version says which."""

@@ -120,6 +120,10 @@ class Kubernetes:
     def audit(self) -> Audit:
         return Audit(self._directory / "audit.log")
 
+    def audited_api(self) -> Api:
+        """A client that the server treats as it treats the program under test."""
+        return Api(self.port, self.authority.certificate, self.token)
+
     def write_kubeconfig(self, user: str, token: str) -> Path:
         cluster = {"server": self.url, "certificate-authority": str(self.authority.certificate)}
         config = {

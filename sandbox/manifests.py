@@ -65,6 +65,13 @@ def control_plane(
     return manifest(CONTROL_PLANE, "ROSAControlPlane", name, metadata, spec=merged(base, spec))
 
 
+def machine_pool(name: str, of: str | None, metadata: Json | None = None, **spec: object) -> Json:
+    """A ROSAMachinePool of the control plane `of`; with None, one for Cluster API to own."""
+    metadata = merged(merged({}, {"annotations": {"davit.dev/control-plane": of}}), metadata or {})
+    base = {"nodePoolName": name, "instanceType": "m5.xlarge"}
+    return manifest(INFRASTRUCTURE, "ROSAMachinePool", name, metadata, spec=base | spec)
+
+
 def inline_roles(oidc_id: str, prefix: str = "own", account: str = ACCOUNT) -> Json:
     """A control plane's role fields. The simulated OCM wants the OIDC config to exist, but not the roles."""
     stem = f"arn:aws:iam::{account}:role/{prefix}"

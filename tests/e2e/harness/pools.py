@@ -2,7 +2,7 @@
 
 from sandbox.aws import REGION
 from sandbox.kube import condition
-from sandbox.manifests import INFRASTRUCTURE, manifest, merged
+from sandbox.manifests import INFRASTRUCTURE, machine_pool, manifest, merged
 from sandbox.wait import eventually
 
 POOL = "ROSAMachinePool"
@@ -10,11 +10,8 @@ POOL = "ROSAMachinePool"
 
 def pool(name="extra", of="cluster", replicas=None, annotations=None, **spec):
     """With of=None, for Cluster API."""
-    own = {"davit.dev/control-plane": of, "davit.dev/replicas": None if replicas is None else str(replicas)}
-    metadata = {"annotations": merged({}, own | (annotations or {}))}
-    return manifest(
-        INFRASTRUCTURE, POOL, name, metadata, spec={"nodePoolName": name, "instanceType": "m5.xlarge"} | spec
-    )
+    own = {"davit.dev/replicas": None if replicas is None else str(replicas)}
+    return machine_pool(name, of, {"annotations": own | (annotations or {})}, **spec)
 
 
 def network(name="net", metadata=None, **spec):
