@@ -1,12 +1,13 @@
 # Every library is a Debian package; scripts/deps installs them.
 find_package(Threads REQUIRED)
+# Every path into an object calls it, and its shared library would tie the package to one Boost release.
+set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(pugixml REQUIRED)
-find_package(spdlog REQUIRED)
 find_package(tl-expected REQUIRED)
 find_library(civetweb civetweb REQUIRED)
 find_package(PkgConfig REQUIRED)

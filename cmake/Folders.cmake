@@ -3,6 +3,9 @@ add_library(davit_settings INTERFACE)
 target_compile_options(davit_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
 # A release is the same whichever folder it was built in.
 target_compile_options(davit_settings INTERFACE $<$<CONFIG:Release>:-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=>)
+# Code that nothing calls would still be paged in beside the code that runs.
+target_compile_options(davit_settings INTERFACE $<$<CONFIG:Release>:-ffunction-sections -fdata-sections>)
+target_link_options(davit_settings INTERFACE LINKER:--gc-sections)
 target_link_libraries(davit_settings INTERFACE Boost::json fmt::fmt tl::expected Threads::Threads)
 target_compile_definitions(davit_settings INTERFACE DAVIT_VERSION="${PROJECT_VERSION}")
 

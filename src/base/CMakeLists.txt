@@ -1,2 +1,2 @@
 davit_folder(base)
-target_link_libraries(base PRIVATE OpenSSL::Crypto PkgConfig::crypt PkgConfig::re2 PkgConfig::yaml spdlog::spdlog)
+target_link_libraries(base PRIVATE OpenSSL::Crypto PkgConfig::crypt PkgConfig::re2 PkgConfig::yaml)

@@ -1,9 +1,8 @@
 #include "base/log.hpp"
 
+#include <array>
 #include <atomic>
-
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <cstdio>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -12,21 +11,15 @@
 namespace davit::log {
 namespace {
 
+enum Level : std::size_t { Debug, Info, Warn, Failure };
+constexpr std::array<std::string_view, 4> kLevelNames = {"debug", "info", "warn", "error"};
+
+std::atomic<std::size_t> leastLevel = Warn;
 std::atomic<bool> writesJson = false;
 
-spdlog::logger& logger() {
-  static spdlog::logger instance = [] {
-    spdlog::logger made("davit", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    made.set_pattern("%v");
-    made.set_level(spdlog::level::warn);
-    return made;
-  }();
-  return instance;
-}
-
-void writeRecord(spdlog::level::level_enum level, std::string_view label, std::string_view message,
-                 const Fields& fields) {
-  if (!logger().should_log(level)) return;
+void writeRecord(Level level, std::string_view message, const Fields& fields) {
+  if (level < leastLevel) return;
+  const std::string_view label = kLevelNames.at(level);
   const TimePoint now = std::chrono::system_clock::now();
   std::string line;
   if (writesJson) {
@@ -41,23 +34,20 @@ void writeRecord(spdlog::level::level_enum level, std::string_view label, std::s
       line += fmt::format(" {}={}", key, bare ? value : toJson(Json(value)));
     }
   }
-  logger().log(level, spdlog::string_view_t(printable(line)));
+  // One call, so that lines from different threads stay whole. There is nowhere to report its failure.
+  std::ignore = std::fputs((printable(line) + "\n").c_str(), stderr);
 }
 
 }  // namespace
 
 void configure(const std::string& level, std::string_view format) {
-  logger().set_level(spdlog::level::from_str(level));
+  leastLevel = std::ranges::find(kLevelNames, level) - kLevelNames.begin();
   writesJson = format == "json";
 }
 
-void debug(std::string_view message, const Fields& fields) {
-  writeRecord(spdlog::level::debug, "debug", message, fields);
-}
-void info(std::string_view message, const Fields& fields) { writeRecord(spdlog::level::info, "info", message, fields); }
-void warn(std::string_view message, const Fields& fields) { writeRecord(spdlog::level::warn, "warn", message, fields); }
-void error(std::string_view message, const Fields& fields) {
-  writeRecord(spdlog::level::err, "error", message, fields);
-}
+void debug(std::string_view message, const Fields& fields) { writeRecord(Debug, message, fields); }
+void info(std::string_view message, const Fields& fields) { writeRecord(Info, message, fields); }
+void warn(std::string_view message, const Fields& fields) { writeRecord(Warn, message, fields); }
+void error(std::string_view message, const Fields& fields) { writeRecord(Failure, message, fields); }
 
 }  // namespace davit::log
