@@ -15,7 +15,7 @@ def capa(sandbox: Sandbox, path: Path) -> list[str]:
     """Only its ROSA controllers are on, which is the least that it can cost."""
     kube = Kube(sandbox.kubernetes.api, OPERATOR_NAMESPACE)
     login = {"ocmToken": sandbox.ocm.sso.access_token(3600), "ocmApiUrl": sandbox.ocm.url}
-    kube.apply_all([secret("rosa-creds-secret", **login), identity("Controller", "default")])
+    kube.apply_all([secret("rosa-creds-secret", None, **login), identity("Controller", "default")])
     # It will not start without a certificate for its webhooks, although none is registered here.
     certificates = sandbox.directory / "capa"
     certificates.mkdir(exist_ok=True)

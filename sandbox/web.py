@@ -83,7 +83,7 @@ class Handler(BaseHTTPRequestHandler):
     server: "Server"
 
     def serve(self) -> None:
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self._read_body()
         headers = {name.lower(): value for name, value in self.headers.items()}
         self.reply(self.answer(Request(self.command, self.path, headers, body, partial(has_hung_up, self.connection))))
 
@@ -115,6 +115,16 @@ class Handler(BaseHTTPRequestHandler):
             for data in filter(None, stream):
                 self.connection.sendall(b"%x\r\n%s\r\n" % (len(data), data))
         self.connection.sendall(b"0\r\n\r\n")
+
+    def _read_body(self) -> bytes:
+        if self.headers.get("Transfer-Encoding") != "chunked":  # OCM's Go SDK sends chunks.
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        chunks = []
+        while size := int(self.rfile.readline(), 16):
+            chunks.append(self.rfile.read(size))
+            self.rfile.readline()
+        self.rfile.readline()
+        return b"".join(chunks)
 
     def handle_expect_100(self) -> bool:
         super().handle_expect_100()
