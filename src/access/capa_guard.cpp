@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "engine/lease_watch.hpp"
+#include "kube/share.hpp"
 
 namespace davit::access {
 namespace {
@@ -146,8 +147,7 @@ bool capaWatches(const kube::ObjectPtr& deployment, const kube::Object& object) 
   const Strings arguments = argumentsOf(*deployment);
   const std::string space = flagValue(arguments, "--namespace");
   const std::string filter = flagValue(arguments, "--watch-filter");
-  return !capaLeavesRosa(deployment) && (space.empty() || space == object.space()) &&
-         (filter.empty() || object.label("cluster.x-k8s.io/watch-filter") == filter);
+  return !capaLeavesRosa(deployment) && (space.empty() || space == object.space()) && kube::isInShare(object, filter);
 }
 
 engine::Controllers yieldToCapa(engine::Controllers controllers, const engine::Services& services,

@@ -25,9 +25,10 @@ std::string nameIn(const Json& reference, const kube::Kind& kind) {
 /// The object of `kind` whose reference at `path` leads to `target`.
 Result<CapiObject> findReferrer(const kube::Objects& objects, const CapiKind& kind, std::string_view path,
                                 const kube::Kind& targetKind, const kube::Key& target) {
+  const auto naming = kube::Selector::listing(fmt::format("{}.name", path), target.name);
   for (const kube::Kind& version : kind) {
     if (!TRY(objects.serves(version))) continue;
-    for (const kube::ObjectPtr& object : TRY(objects.list(version, target.space, {}))) {
+    for (const kube::ObjectPtr& object : TRY(objects.list(version, target.space, naming))) {
       if (nameIn(at(object->json(), path), targetKind) == target.name) return CapiObject{&version, object};
     }
   }

@@ -14,7 +14,7 @@ std::string listKeyOf(const kube::Object& controlPlane) {
   return fmt::format("{} {}", controlPlane.key().text(), textAt(controlPlane.json(), "status.id"));
 }
 
-bool isBlank(const Json& value) {
+bool isUnset(const Json& value) {
   return value.is_null() || value == "" || value == 0 || value == JsonArray() || value == JsonObject();
 }
 
@@ -54,7 +54,7 @@ Json poolManifest(const ocm::NodePool& pool, const kube::Key& key) {
   Json manifest = kube::skeleton(kRosaMachinePool, key);
   Json& spec = slot(manifest, "spec");
   const auto set = [&](std::string_view field, Json value) {
-    if (!isBlank(value)) slot(spec, field) = std::move(value);
+    if (!isUnset(value)) slot(spec, field) = std::move(value);
   };
   constexpr std::array<std::pair<std::string_view, std::string_view>, 10> verbatim{
       {{"nodePoolName", "id"},

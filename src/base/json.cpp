@@ -136,6 +136,8 @@ Json& slot(Json& value, std::string_view path) {
   return slot(value.get_object()[key], rest);
 }
 
+Json textOrNull(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
 JsonArray toArray(const Strings& strings) { return JsonArray(strings.begin(), strings.end()); }
 
 JsonObject toObject(const StringMap& strings) {

@@ -42,6 +42,8 @@ StringMap stringMapAt(const Json& value, std::string_view path = {});
 /// The place at a path, made along with the objects that lead to it: `slot(body, "aws.sts.role_arn") = arn`.
 Json& slot(Json& value, std::string_view path);
 
+/// Null for empty text.
+Json textOrNull(std::string_view text);
 JsonArray toArray(const Strings& strings);
 JsonObject toObject(const StringMap& strings);
 

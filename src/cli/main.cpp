@@ -9,8 +9,8 @@
 int main(int argc, char** argv) {
   using namespace davit;
   using namespace davit::cli;
-  // Our threads mostly wait, so an arena for each would only hold on to memory.
-  mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet.
+  // JSON is freed a tree at a time, after which malloc's fast bins cost more to merge than they saved.
+  mallopt(M_MXFAST, 0);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet.
   shutdown::install();
 
   bool showVersion = false;

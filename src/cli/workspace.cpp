@@ -124,6 +124,7 @@ Result<> Workspace::open(kube::Client::Observer observer, bool isDryRun) {
   if (settings_.fleet == kClustersOwnFleet && settings_.mode != engine::Mode::Offline) {
     settings_.fleet = TRY(fleetOfCluster(client()).during("--fleet @cluster"));
   }
+  if (files_.empty()) settings_.share = scope_.watchFilter;
   http::Transport* toClouds = &*transport_;
   if (metrics_ != nullptr) toClouds = &meteredTransport_.emplace(*transport_, *metrics_);
   services_.emplace(engine::Services{settings_, environment_, clock_, *toClouds});

@@ -53,18 +53,20 @@ void EventRecorder::run(const std::stop_token& stop) {
 
 void EventRecorder::send(const Json& event) {
   const TimePoint now = clock_.now();
-  std::erase_if(histories_, [now](const auto& entry) { return entry.second.bookedUntil + kEventSpacing < now; });
+  if (now >= nextSweep_) {
+    std::erase_if(histories_, [now](const auto& entry) { return entry.second.bookedUntil + kEventSpacing < now; });
+    nextSweep_ = now + 1min;
+  }
   History& history = histories_[textAt(event, "involvedObject.uid")];
   if (history.bookedUntil > now + kEventSpacing * (kEventBurst - 1)) return;
   history.bookedUntil = std::max(history.bookedUntil, now) + kEventSpacing;
 
-  std::string text = textAt(event, "reason") + textAt(event, "message");
+  const std::size_t text = std::hash<std::string>()(textAt(event, "reason") + textAt(event, "message"));
   if (text == history.text) {
     const Json repeat = JsonObject{{"count", ++history.count}, {"lastTimestamp", formatTime(now)}};
     if (client_.mergePatch(kube::kEvent, history.event, repeat)) return;
   }
-  history = {
-      {textAt(event, "metadata.namespace"), textAt(event, "metadata.name")}, std::move(text), 1, history.bookedUntil};
+  history = {{textAt(event, "metadata.namespace"), textAt(event, "metadata.name")}, text, 1, history.bookedUntil};
   if (const Result<Json> sent = client_.create(kube::kEvent, history.event, event); !sent) {
     log::debug("event dropped", {{"error", sent.error().message}});
   }

@@ -23,7 +23,7 @@ class EventRecorder {
   /// The last event about one object.
   struct History {
     kube::Key event;
-    std::string text;
+    std::size_t text = 0;  ///< A hash.
     std::int64_t count = 0;
     TimePoint bookedUntil;
   };
@@ -34,6 +34,7 @@ class EventRecorder {
   const kube::Client client_;
   const Clock& clock_;
   std::map<std::string, History> histories_;
+  TimePoint nextSweep_;
   std::mutex mutex_;
   std::condition_variable_any queued_;
   std::deque<Json> queue_;

@@ -24,7 +24,7 @@ Result<std::optional<LeaseHolder>> LeaseWatch::holder(const kube::Objects& objec
 
 void LeaseWatch::see(const kube::ObjectPtr& lease, Instant now) const {
   const Json record = lease ? at(lease->json(), "spec") : Json();
-  if (record == sighting_.record) return;
+  if (record.is_null() || record == sighting_.record) return;
   isRenewing_ = !sighting_.record.is_null();
   lapseIsConfirmed_ = false;
   sighting_ = sighting_.seeing(record, now);

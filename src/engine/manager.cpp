@@ -2,15 +2,17 @@
 
 #include "base/log.hpp"
 #include "engine/status.hpp"
+#include "kube/share.hpp"
 
 namespace davit::engine {
 namespace {
 
-std::vector<kube::WatchSpec> watchesOf(const Controllers& controllers) {
+std::vector<kube::WatchSpec> watchesOf(const Controllers& controllers, const std::string& share) {
   std::vector<kube::WatchSpec> watches = {definitionWatch()};
   for (const auto& controller : controllers) {
     kube::WatchSpec& subject = watches.emplace_back(controller->description().subject);
     if (!subject.fields.empty()) subject.fields.emplace_back("status.conditions");
+    if (!controller->description().auxiliary) subject.share = share;
     for (const Read& read : controller->description().reads) watches.push_back(read.watch);
   }
   return watches;
@@ -27,7 +29,7 @@ Manager::Manager(const Controllers& controllers, const kube::Client& client, con
                  ManagerOptions options)
     : options_(std::move(options)),
       events_(client, clock),
-      cache_(client, clock, watchesOf(controllers), options_.scope.space, *this) {
+      cache_(client, clock, watchesOf(controllers, options_.scope.watchFilter), options_.scope.space, *this) {
   const Runtime runtime{client, cache_, clock, metrics, events_, stopping_.get_token(), options_.dryRun};
   for (const auto& controller : controllers) lanes_.emplace_back(*controller, runtime, options_.syncPeriod);
 }
@@ -42,28 +44,20 @@ void Manager::start() {
     for (const Read& read : description.reads) {
       if (read.belongsTo) cache_.watch(read.watch.kind);
     }
-    staff(index, description.workers);
+    lanes_[index].queue.start(stopping_.get_token(),
+                              [this, index](const Schedule::Turn& turn) { return runTurn(index, turn); });
   }
   started_ = true;
 }
 
 void Manager::passSlowTurns() {
-  for (std::size_t index = 0; index < lanes_.size(); ++index) staff(index, lanes_[index].queue.setAsideSlowTurns());
-}
-
-void Manager::staff(std::size_t laneIndex, int threads) {
-  for (Lane& lane = lanes_[laneIndex]; lane.threads < threads; ++lane.threads) {
-    workers_.emplace_back([this, laneIndex] {
-      lanes_[laneIndex].queue.work(stopping_.get_token(),
-                                   [&](const Schedule::Turn& turn) { return runTurn(laneIndex, turn); });
-    });
-  }
+  for (Lane& lane : lanes_) lane.queue.setAsideSlowTurns();
 }
 
 void Manager::stop() {
   stopping_.request_stop();
   cache_.requestStop();
-  workers_.clear();
+  for (Lane& lane : lanes_) lane.queue.join();
 }
 
 bool Manager::isReady() const {
@@ -89,7 +83,11 @@ void Manager::onChange(const kube::Change& change) {
 void Manager::wakeOwners(Lane& lane, const kube::Change& change, const kube::Object& object,
                          std::optional<WriteId> cause) {
   const Priority priority = change.fromFirstList ? Priority::Resync : Priority::Change;
-  if (change.kind == lane.controller.kind() && options_.scope.admits(lane.controller, object)) {
+  // An object that went while in another share may have left something that it made in ours.
+  const bool mayLeaveSomething =
+      !change.after && lane.controller.description().sweeps() && !kube::isInShare(object, options_.scope.watchFilter);
+  if (change.kind == lane.controller.kind() &&
+      (options_.scope.admits(lane.controller, object) || (mayLeaveSomething && options_.scope.has(object.key())))) {
     lane.queue.wake(object.key(), priority, cause);
   }
   for (const Read& read : lane.controller.description().reads) {
@@ -109,7 +107,7 @@ PassEnd Manager::runTurn(std::size_t laneIndex, const Schedule::Turn& turn) {
   Lane& lane = lanes_[laneIndex];
   const Job job{laneIndex, turn.key};
   const Result<bool> served = cache_.serves(lane.controller.kind());
-  const Result<kube::ObjectPtr> object = cache_.get(lane.controller.kind(), turn.key);
+  const Result<kube::ObjectPtr> object = cache_.peek(lane.controller.kind(), turn.key);
   if (!served || !object) return {PassEnd::Verdict::Transient};
   // Without the CRD, every key would look like one whose object was deleted. Its arrival wakes them again.
   if (!*served) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <thread>
 
 #include "engine/read_index.hpp"
 #include "engine/reconciler.hpp"
@@ -41,13 +40,14 @@ class Manager final : kube::ChangeListener {
     const Controller& controller;
     WorkQueue queue;
     Reconciler reconciler;
-    int threads = 0;
   };
 
   void onChange(const kube::Change& change) override;
   void onReset(const kube::Kind& kind) override;
+  [[nodiscard]] bool hasReader(const kube::Kind& kind, const kube::Key& key) const override {
+    return reads_.hasReader(kind, key);
+  }
   void wakeOwners(Lane& lane, const kube::Change& change, const kube::Object& object, std::optional<WriteId> cause);
-  void staff(std::size_t laneIndex, int threads);
   PassEnd runTurn(std::size_t laneIndex, const Schedule::Turn& turn);
 
   const ManagerOptions options_;
@@ -57,7 +57,6 @@ class Manager final : kube::ChangeListener {
   std::deque<Lane> lanes_;
   EventRecorder events_;
   kube::Cache cache_;  // After what its threads call into.
-  std::vector<std::jthread> workers_;
 };
 
 }  // namespace davit::engine

@@ -51,11 +51,12 @@ Json shortfall(const Json& live, const Json& desired) {
 Json withoutNulls(const Json& value) {
   if (const JsonArray* items = value.if_array()) {
     JsonArray kept;
+    kept.reserve(items->size());
     for (const Json& item : *items) kept.push_back(withoutNulls(item));
     return kept;
   }
   if (!value.is_object()) return value;
-  JsonObject kept;
+  JsonObject kept(value.get_object().size());
   for (const auto& field : value.get_object()) {
     if (!field.value().is_null()) kept[field.key()] = withoutNulls(field.value());
   }

@@ -10,12 +10,27 @@ Result<Owner> Owner::of(const kube::Object& object, const Settings& settings) {
     return invalid("annotation {} must be delete or orphan, not \"{}\"", kDeletionPolicyAnnotation, policy);
   }
   Owner owner{.id = fmt::format("{}/{}/{}", settings.fleet, object.space(), object.name()),
-              .orphans = lowerCase(policy) == "orphan"};
-  if (lowerCase(object.annotation(kAdoptAnnotation).value_or("")) == "true") {
+              .orphans = engine::orphans(object)};
+  if (asksToAdopt(object)) {
     const bool allowed = settings.mode != Mode::Operator || listsNamespace(settings.adoptionNamespaces, object.space());
     owner.adoption = allowed ? Adoption::Allowed : Adoption::NotAllowed;
   }
   return owner;
+}
+
+bool orphans(const kube::Object& object) {
+  return lowerCase(object.annotation(kDeletionPolicyAnnotation).value_or("delete")) != "delete";
+}
+
+bool asksToAdopt(const kube::Object& object) {
+  return lowerCase(object.annotation(kAdoptAnnotation).value_or("")) == "true";
+}
+
+Problems withOwnershipProblems(const kube::Object& object, Problems problems) {
+  if (const Result<Owner> owner = Owner::of(object, {}); !owner) {
+    problems.push_back({"metadata.annotations", owner.error().message});
+  }
+  return problems;
 }
 
 Claim claimOn(const Owner& owner, const std::optional<std::string>& mark, bool namedInStatus) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/decode.hpp"
 #include "engine/plan.hpp"
 #include "engine/settings.hpp"
 
@@ -22,6 +23,12 @@ struct Owner {
   /// Fails on a misspelt deletion policy, which must not be taken for "delete".
   static Result<Owner> of(const kube::Object& object, const Settings& settings);
 };
+
+/// Whether deleting the object leaves what it owns in place. A misspelt policy is not taken for "delete".
+bool orphans(const kube::Object& object);
+bool asksToAdopt(const kube::Object& object);
+/// `problems`, and what is wrong with the annotations that say how the object owns things.
+Problems withOwnershipProblems(const kube::Object& object, Problems problems);
 
 enum class Claim {
   Ours,      ///< It bears our mark.

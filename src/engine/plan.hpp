@@ -15,7 +15,7 @@ enum class Action { Create, Update, Delete };
 
 std::string_view toString(Action action);
 
-/// One write, as data. What prints is what is sent: a performer works from these fields alone.
+/// One write, as data. What prints is what is sent: a performer adds only the target's address and the time.
 struct Step {
   Action action = Action::Update;
   std::string type;  ///< What sort of thing it writes, such as `aws.iam.role`. It selects the performer.

@@ -108,7 +108,8 @@ Result<> assume(const ObjectPlan& entry, Outlook outlook, World& world) {
   for (const Step& step : entry.plan.steps) {
     if (step.kind == nullptr) continue;
     const kube::Key target = targetOf(step);
-    TRY(world.store(*step.kind, target, revealed(predictObject(step, TRY(world.objects().get(*step.kind, target))))));
+    Json object = predictObject(step, TRY(world.objects().get(*step.kind, target)));
+    TRY(world.store(*step.kind, target, holdsSecret(object) ? revealed(object) : std::move(object)));
   }
   return world.setStatus(controller, entry.key, overlay(entry.plan.status, entry.plan.predicted.value_or(Status())));
 }

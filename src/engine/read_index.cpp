@@ -13,13 +13,20 @@ std::size_t topicOf(const kube::Kind& kind, Asked asked, std::string_view what) 
   return ((hash(kind.plural) * 31 + hash(kind.group)) * 31 + static_cast<std::size_t>(asked)) * 31 + hash(what);
 }
 
+/// An empty `space` is all namespaces.
+std::size_t topicOfTerm(const kube::Kind& kind, std::string_view space, std::string_view term) {
+  return topicOf(kind, Asked::Term, term) * 31 + std::hash<std::string_view>()(space);
+}
+
 std::vector<std::size_t> topicsTouching(const kube::Kind& kind, const kube::Object& object,
                                         const std::set<std::string>& listPaths) {
   std::vector<std::size_t> topics = {topicOf(kind, Asked::Name, object.key().text()),
                                      topicOf(kind, Asked::Namespace, "")};
-  if (kind.namespaced) topics.push_back(topicOf(kind, Asked::Namespace, object.space()));
+  const std::string space = object.space();
+  if (!space.empty()) topics.push_back(topicOf(kind, Asked::Namespace, space));
   for (const std::string& term : kube::indexTerms(object, listPaths)) {
-    topics.push_back(topicOf(kind, Asked::Term, term));
+    topics.push_back(topicOfTerm(kind, "", term));
+    if (!space.empty()) topics.push_back(topicOfTerm(kind, space, term));
   }
   return topics;
 }
@@ -38,20 +45,20 @@ Result<kube::ObjectPtr> ReadIndex::Recorder::get(const kube::Kind& kind, const k
 
 Result<std::vector<kube::ObjectPtr>> ReadIndex::Recorder::list(const kube::Kind& kind, const std::string& space,
                                                                const kube::Selector& selector) const {
-  const Strings anchors = space.empty() ? index_.anchor(kind, selector) : Strings();
+  const Strings anchors = index_.anchor(kind, space, selector);
   // What has the anchor of a lone requirement matches it.
   const bool topicsSayAll = selector.requirements.size() == (anchors.empty() ? 0U : 1U);
   const Filter filter = topicsSayAll ? nullptr : std::make_shared<const kube::Selector>(selector);
   if (anchors.empty()) index_.subscribe(job_, topicOf(kind, Asked::Namespace, space), filter);
-  for (const std::string& anchor : anchors) index_.subscribe(job_, topicOf(kind, Asked::Term, anchor), filter);
+  for (const std::string& anchor : anchors) index_.subscribe(job_, topicOfTerm(kind, space, anchor), filter);
   return source_.list(kind, space, selector);
 }
 
-Strings ReadIndex::anchor(const kube::Kind& kind, const kube::Selector& selector) {
+Strings ReadIndex::anchor(const kube::Kind& kind, const std::string& space, const kube::Selector& selector) {
   const std::lock_guard lock(mutex_);
   listPaths_.merge(selector.listPaths());
   return selector.anchors([&](const std::string& term) {
-    const Topic topic = topicOf(kind, Asked::Term, term);
+    const Topic topic = topicOfTerm(kind, space, term);
     auto entry = byTopic_.lower_bound({topic, nullptr});
     std::size_t crowd = 0;
     for (; crowd < kLargeCrowd && entry != byTopic_.end() && entry->first == topic; ++entry) ++crowd;
@@ -72,6 +79,13 @@ void ReadIndex::forget(const Job& job) {
   if (reader == readers_.end()) return;
   for (const Subscription& subscription : reader->second) byTopic_.erase({subscription.topic, &*reader});
   readers_.erase(reader);
+}
+
+bool ReadIndex::hasReader(const kube::Kind& kind, const kube::Key& key) const {
+  const Topic topic = topicOf(kind, Asked::Name, key.text());
+  const std::lock_guard lock(mutex_);
+  const auto entry = byTopic_.lower_bound({topic, nullptr});
+  return entry != byTopic_.end() && entry->first == topic;
 }
 
 std::set<Job> ReadIndex::readersOf(const kube::Change& change) const {

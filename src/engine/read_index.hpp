@@ -40,6 +40,7 @@ class ReadIndex {
   };
 
   void forget(const Job& job);
+  [[nodiscard]] bool hasReader(const kube::Kind& kind, const kube::Key& key) const;
   [[nodiscard]] std::set<Job> readersOf(const kube::Change& change) const;
 
  private:
@@ -54,7 +55,7 @@ class ReadIndex {
   using Reader = Readers::value_type;
 
   /// The terms to file a selection under, so that a change is checked against few selectors.
-  Strings anchor(const kube::Kind& kind, const kube::Selector& selector);
+  Strings anchor(const kube::Kind& kind, const std::string& space, const kube::Selector& selector);
   void subscribe(const Job& job, Topic topic, Filter filter);
 
   mutable std::mutex mutex_;

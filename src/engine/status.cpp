@@ -104,7 +104,8 @@ JsonObject nextStatus(const kube::Object& object, const Status& report, const De
 kube::WatchSpec definitionWatch() {
   return {.kind = kube::kCustomResourceDefinition,
           .keep = kube::WatchSpec::Keep::Read,
-          .fields = {"spec.versions.name", "spec.versions.schema.openAPIV3Schema.properties.status"}};
+          .fields = {"spec.versions.name", "spec.versions.schema.openAPIV3Schema.properties.status"},
+          .staysParsed = true};
 }
 
 Result<std::shared_ptr<const Json>> statusSchema(const kube::Objects& objects, const kube::Kind& kind) {

@@ -18,6 +18,7 @@ Json mapChildren(const Json& value, const OnKey& onKey, const OnValue& onValue) 
   }
   if (const JsonArray* array = value.if_array()) {
     JsonArray mapped;
+    mapped.reserve(array->size());
     for (const Json& item : *array) mapped.push_back(onValue(item));
     return mapped;
   }
@@ -53,6 +54,11 @@ Json secret(Json value, Json shown) {
 }
 
 bool isSecret(const Json& value) { return objectAt(value).contains(kSecretKey); }
+
+bool holdsSecret(const Json& value) {
+  return isSecret(value) || std::ranges::any_of(arrayAt(value), holdsSecret) ||
+         std::ranges::any_of(objectAt(value), [](const auto& entry) { return holdsSecret(entry.value()); });
+}
 
 Json revealed(const Json& value) {
   if (isSecret(value)) return revealed(member(value, kSecretKey));

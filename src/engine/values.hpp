@@ -17,6 +17,7 @@ bool holdsUnknown(const Json& value);
 /// passwords masked, say.
 Json secret(Json value, Json shown = nullptr);
 bool isSecret(const Json& value);
+bool holdsSecret(const Json& value);
 
 /// The value to send: secrets unmarked.
 Json revealed(const Json& value);

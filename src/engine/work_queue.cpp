@@ -34,7 +34,8 @@ WorkQueue::WorkQueue(const std::string& name, int workers, Duration syncPeriod, 
       metrics_(metrics),
       controllerLabels_{{"controller", name}},
       queueLabels_(labelled(controllerLabels_, "name", name)),
-      schedule_(syncPeriod, workers) {
+      schedule_(syncPeriod, workers),
+      mostWorkers_(workers) {
   // A series that starts at 0 lets rate() see its first step.
   for (const std::string_view result : {"success", "error", "requeue", "requeue_after"}) countResult(result, 0);
   for (const Metric& counter : {kErrors, kTerminalErrors, kPanics, kTimeouts})
@@ -57,32 +58,56 @@ void WorkQueue::wakeAll() {
   changed_.notify_all();
 }
 
-int WorkQueue::setAsideSlowTurns() {
+void WorkQueue::start(std::stop_token stop, Pass pass) {
   const std::lock_guard lock(mutex_);
-  changed_.notify_one();
-  return schedule_.setAsideSlowTurns(clock_.monotonic());
+  stop_ = std::move(stop);
+  pass_ = std::move(pass);
+  keepOneWorkerFree();
 }
 
-void WorkQueue::work(const std::stop_token& stop, const std::function<PassEnd(const Schedule::Turn&)>& pass) {
-  while (const std::optional<Schedule::Turn> turn = take(stop)) {
+void WorkQueue::join() {
+  std::unique_lock lock(mutex_);
+  const std::vector<std::jthread> leaving = std::exchange(workers_, {});
+  lock.unlock();
+}
+
+void WorkQueue::setAsideSlowTurns() {
+  const std::lock_guard lock(mutex_);
+  mostWorkers_ = schedule_.setAsideSlowTurns(clock_.monotonic());
+  keepOneWorkerFree();
+  changed_.notify_one();
+}
+
+/// The free one is what notices that a key has come, or fallen due.
+void WorkQueue::keepOneWorkerFree() {
+  if (freeWorkers_ > 0 || std::ssize(workers_) >= mostWorkers_ || stop_.stop_requested()) return;
+  ++freeWorkers_;
+  workers_.emplace_back([this] { work(); });
+}
+
+void WorkQueue::work() {
+  while (const std::optional<Schedule::Turn> turn = take()) {
     metrics_.observe(kQueueTime, queueLabels_, inSeconds(turn->waited));
     const Instant start = clock_.monotonic();
-    PassEnd end = pass(*turn);
+    PassEnd end = pass_(*turn);
     countEnd(end, inSeconds(clock_.monotonic() - start));
     const std::lock_guard lock(mutex_);
     schedule_.finish(turn->key, std::move(end), clock_.monotonic());
+    ++freeWorkers_;
   }
 }
 
-std::optional<Schedule::Turn> WorkQueue::take(const std::stop_token& stop) {
+std::optional<Schedule::Turn> WorkQueue::take() {
   std::unique_lock lock(mutex_);
-  while (!stop.stop_requested()) {
+  while (!stop_.stop_requested()) {
     if (std::optional<Schedule::Turn> turn = schedule_.take(clock_.monotonic())) {
+      --freeWorkers_;
+      keepOneWorkerFree();
       changed_.notify_one();  // This worker may have been the only one that knew when the next key is due.
       return turn;
     }
     const std::optional<Instant> due = schedule_.nextDue();
-    changed_.wait_for(lock, stop, due ? *due - clock_.monotonic() : 1h, [&] { return schedule_.nextDue() != due; });
+    changed_.wait_for(lock, stop_, due ? *due - clock_.monotonic() : 1h, [&] { return schedule_.nextDue() != due; });
   }
   return std::nullopt;
 }

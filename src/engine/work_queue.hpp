@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include "base/clock.hpp"
 #include "engine/metrics.hpp"
@@ -9,23 +10,29 @@
 
 namespace davit::engine {
 
-/// One controller's Schedule, shared between threads, with the metrics that controller-runtime's queues and workers
-/// have. Any thread may call.
+/// One controller's Schedule and the threads that serve it, with the metrics that controller-runtime's queues and
+/// workers have. A thread is started only when all others are busy. Any thread may call.
 class WorkQueue {
  public:
+  using Pass = std::function<PassEnd(const Schedule::Turn&)>;
+
   WorkQueue(const std::string& name, int workers, Duration syncPeriod, const Clock& clock, Metrics& metrics);
 
   void wake(const kube::Key& key, Priority priority, std::optional<WriteId> cause);
   void wakeAll();
-  /// Runs `pass` on each key as its turn comes, until told to stop.
-  void work(const std::stop_token& stop, const std::function<PassEnd(const Schedule::Turn&)>& pass);
-  /// As in Schedule. The answer is how many threads should be in `work`.
-  int setAsideSlowTurns();
+  /// Runs `pass` on each key as its turn comes, until `stop`.
+  void start(std::stop_token stop, Pass pass);
+  /// After `stop`, waits for the passes under way.
+  void join();
+  /// As in Schedule.
+  void setAsideSlowTurns();
   /// Brings the gauges up to date, before a scrape.
   void measure() const;
 
  private:
-  std::optional<Schedule::Turn> take(const std::stop_token& stop);
+  void keepOneWorkerFree();
+  void work();
+  std::optional<Schedule::Turn> take();
   void countEnd(const PassEnd& end, double seconds) const;
   void countResult(std::string_view result, double amount) const;
 
@@ -36,6 +43,11 @@ class WorkQueue {
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   Schedule schedule_;
+  std::stop_token stop_;
+  Pass pass_;
+  int mostWorkers_;
+  int freeWorkers_ = 0;
+  std::vector<std::jthread> workers_;
 };
 
 }  // namespace davit::engine

@@ -1,6 +1,14 @@
 #include "kube/cache.hpp"
 
+#include "kube/share.hpp"
+
 namespace davit::kube {
+namespace {
+
+/// Each watch costs a thread here, and one on the server.
+constexpr std::ptrdiff_t kMostNamespacesWatchedApart = 8;
+
+}  // namespace
 
 Cache::Cache(const Client& client, const Clock& clock, const std::vector<WatchSpec>& specs, std::string scope,
              ChangeListener& listener)
@@ -12,9 +20,15 @@ Cache::Cache(const Client& client, const Clock& clock, const std::vector<WatchSp
 
 Cache::~Cache() { requestStop(); }
 
-Result<ObjectPtr> Cache::get(const Kind& kind, const Key& key) const {
+Result<ObjectPtr> Cache::peek(const Kind& kind, const Key& key) const {
   if (key.name.empty() || (kind.namespaced && key.space.empty())) return ObjectPtr();
   return TRY(informerFor(kind, key.space))->get(key);
+}
+
+Result<ObjectPtr> Cache::get(const Kind& kind, const Key& key) const {
+  ObjectPtr kept = TRY(peek(kind, key));
+  if (kept && !isInShare(*kept, specs_.at(kind).share)) return client_.get(kind, key);
+  return kept;
 }
 
 Result<std::vector<ObjectPtr>> Cache::list(const Kind& kind, const std::string& space, const Selector& selector) const {
@@ -46,12 +60,28 @@ void Cache::requestStop() const {
 Result<Informer*> Cache::informerFor(const Kind& kind, const std::string& space) const {
   const auto spec = specs_.find(kind);
   if (spec == specs_.end()) return invalid("no controller declares that it reads {}", kind.resource());
-  const bool isNarrow = kind.namespaced && (!scope_.empty() || spec->second.perNamespace);
-  const std::string watched = isNarrow ? space : "";
+  if (!kind.namespaced || (scope_.empty() && !spec->second.perNamespace)) return &started(spec->second, "");
+  if (scope_.empty() && watchesManyBut(kind, space)) {
+    // Our rights may have been given namespace by namespace.
+    Informer& everywhere = started(spec->second, "");
+    if (const Result<bool> served = everywhere.served(); served || served.error().status != 403) return &everywhere;
+    everywhere.requestStop();
+  }
+  return &started(spec->second, space);
+}
+
+Informer& Cache::started(const WatchSpec& spec, const std::string& space) const {
   const std::lock_guard lock(mutex_);
-  std::unique_ptr<Informer>& informer = informers_[{kind, watched}];
-  if (!informer) informer = std::make_unique<Informer>(client_, clock_, spec->second, watched, listener_);
-  return informer.get();
+  std::unique_ptr<Informer>& informer = informers_[{spec.kind, space}];
+  if (!informer) informer = std::make_unique<Informer>(client_, clock_, spec, space, listener_);
+  return *informer;
+}
+
+bool Cache::watchesManyBut(const Kind& kind, const std::string& space) const {
+  const std::lock_guard lock(mutex_);
+  const auto isOfKind = [&](const auto& entry) { return entry.first.first == kind; };
+  return !informers_.contains({kind, space}) &&
+         std::ranges::count_if(informers_, isOfKind) >= kMostNamespacesWatchedApart;
 }
 
 }  // namespace davit::kube

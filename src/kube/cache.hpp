@@ -21,6 +21,8 @@ class Cache final : public Objects {
                                                     const Selector& selector) const override;
   [[nodiscard]] Result<bool> serves(const Kind& kind) const override;
 
+  /// As `get`, but an object of another share comes in outline.
+  [[nodiscard]] Result<ObjectPtr> peek(const Kind& kind, const Key& key) const;
   /// Starts watching the kind within the scope, and says whether its first list is in.
   bool watch(const Kind& kind) const;
   /// Takes in the answer to our own write.
@@ -30,6 +32,8 @@ class Cache final : public Objects {
 
  private:
   Result<Informer*> informerFor(const Kind& kind, const std::string& space) const;
+  Informer& started(const WatchSpec& spec, const std::string& space) const;
+  [[nodiscard]] bool watchesManyBut(const Kind& kind, const std::string& space) const;
 
   const Client& client_;
   const Clock& clock_;

@@ -10,7 +10,8 @@
 namespace davit::kube {
 namespace {
 
-constexpr std::string_view kPageSize = "500";
+/// A page is parsed whole, so this bounds the memory that a list needs.
+constexpr std::string_view kPageSize = "100";
 constexpr Duration kPingPeriod = 20s;
 constexpr Duration kPingTimeout = 10s;
 

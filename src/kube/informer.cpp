@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "kube/share.hpp"
 
 namespace davit::kube {
 namespace {
@@ -20,10 +21,10 @@ bool sameButFor(const Json& left, const Json& right, std::string_view ignored) {
          });
 }
 
-bool sameContent(const ObjectPtr& left, const ObjectPtr& right) {
-  if (!left || !right) return left == right;
-  return sameButFor(left->json(), right->json(), "metadata") &&
-         sameButFor(at(left->json(), "metadata"), at(right->json(), "metadata"), "resourceVersion");
+Json outlineOf(const Json& object, Strings paths) {
+  paths.insert(paths.end(), {"metadata.namespace", "metadata.name", "metadata.uid", "metadata.resourceVersion",
+                             "metadata.deletionTimestamp", "metadata.labels"});
+  return project(object, paths);
 }
 
 }  // namespace
@@ -40,6 +41,7 @@ Informer::Informer(const Client& client, const Clock& clock, const WatchSpec& sp
 Result<ObjectPtr> Informer::get(const Key& key) {
   std::unique_lock lock(mutex_);
   TRY(awaitSync(lock));
+  if (asked_.size() >= forgetAt_ && !spec_.staysParsed) forgetUnread();
   // Asking marks the key, so events for it are kept from here on and none falls between the read and the watch.
   while (!keepsAll() && phase_ == Phase::Synced && !asked_[key]) {
     lock.unlock();
@@ -57,7 +59,13 @@ Result<std::vector<ObjectPtr>> Informer::list(const std::string& space, const Se
   if (!keepsAll()) return invalid("{} are kept only by name and cannot be listed", spec_.kind.resource());
   std::unique_lock lock(mutex_);
   TRY(awaitSync(lock));
-  return store_.select(space, selector);
+  if (spec_.share.empty() || !spec_.outline.empty()) return store_.select(space, selector);
+  // Of an outline only the labels can be judged.
+  Selector strangers = selector.onLabels();
+  strangers.requirements.push_back({std::string(kShareLabel), Selector::Operator::NotIn, {spec_.share}});
+  if (store_.select(space, strangers).empty()) return store_.select(space, selector);
+  lock.unlock();
+  return client_.list(spec_.kind, space, selector);
 }
 
 Result<bool> Informer::served() {
@@ -89,7 +97,7 @@ void Informer::remember(const Json& written) {
   const ObjectPtr object = trimmed(written);
   const ObjectPtr former = store_.put(object);
   lock.unlock();
-  if (!sameContent(former, object)) listener_.onChange({spec_.kind, former, object});
+  if (!isUnchanged(former, object)) listener_.onChange({spec_.kind, former, object});
 }
 
 void Informer::run(const std::stop_token& stop) {
@@ -104,7 +112,7 @@ void Informer::run(const std::stop_token& stop) {
 }
 
 WatchRound Informer::listOnce() {
-  ObjectStore fresh(keepsAll() ? KeptObject::Form::Text : KeptObject::Form::Parsed);
+  ObjectStore fresh(spec_.staysParsed ? KeptObject::Form::Parsed : KeptObject::Form::Text);
   const Result<std::string> version = keepsAll()
                                           ? client_.scan(spec_.kind, {space_, spec_.labelSelector},
                                                          [&](Json object) { fresh.put(trimmed(std::move(object))); })
@@ -142,8 +150,8 @@ void Informer::replaceAll(ObjectStore fresh, Phase phase, std::int64_t version) 
       if (!fresh.all().contains(key)) changes.emplace_back(former, KeptObject());
     }
     for (const auto& [key, object] : fresh.all()) {
-      const ObjectPtr former = store_.find(key);
-      if (!former || !sameContent(former, object.open())) changes.emplace_back(store_.kept(key), object);
+      const KeptObject& former = store_.kept(key);
+      if (former.version() == 0 || !isUnchanged(former.open(), object.open())) changes.emplace_back(former, object);
     }
   }
   store_ = std::move(fresh);
@@ -176,9 +184,19 @@ void Informer::absorb(Json json, bool deleted) {
   lock.unlock();
   if (deleted) {
     listener_.onChange({spec_.kind, former ? former : object, nullptr});
-  } else if (!sameContent(former, object)) {
+  } else if (!isUnchanged(former, object)) {
     listener_.onChange({spec_.kind, former, object});
   }
+}
+
+/// Runs each time that the keys have doubled, which costs little for each.
+void Informer::forgetUnread() {
+  std::erase_if(asked_, [this](const auto& asked) {
+    if (listener_.hasReader(spec_.kind, asked.first)) return false;
+    store_.erase(asked.first);
+    return true;
+  });
+  forgetAt_ = 2 * asked_.size() + 16;
 }
 
 void Informer::noteTrouble(const Error& error) {
@@ -190,6 +208,14 @@ void Informer::noteTrouble(const Error& error) {
   settled_.notify_all();
 }
 
+bool Informer::isUnchanged(const ObjectPtr& former, const ObjectPtr& object) const {
+  if (!former) return false;
+  // An outline does not show all that its readers saw.
+  if (!isInShare(*object, spec_.share)) return former->resourceVersion() == object->resourceVersion();
+  return sameButFor(former->json(), object->json(), "metadata") &&
+         sameButFor(at(former->json(), "metadata"), at(object->json(), "metadata"), "resourceVersion");
+}
+
 ObjectPtr Informer::trimmed(Json json) const {
   if (JsonObject* metadata = slot(json, "metadata").if_object()) {
     metadata->erase("managedFields");
@@ -198,11 +224,14 @@ ObjectPtr Informer::trimmed(Json json) const {
       annotations->get_object().erase("kubectl.kubernetes.io/last-applied-configuration");
     }
   }
-  if (spec_.fields.empty()) return makeObject(std::move(json));
-  Json kept = project(json, spec_.fields);
-  for (const std::string_view always : {"apiVersion", "kind", "metadata"})
-    slot(kept, always) = std::move(slot(json, always));
-  return makeObject(std::move(kept));
+  if (!spec_.fields.empty()) {
+    Json kept = project(json, spec_.fields);
+    for (const std::string_view always : {"apiVersion", "kind", "metadata"})
+      slot(kept, always) = std::move(slot(json, always));
+    json = std::move(kept);
+  }
+  ObjectPtr object = makeObject(std::move(json));
+  return isInShare(*object, spec_.share) ? object : makeObject(outlineOf(object->json(), spec_.outline));
 }
 
 }  // namespace davit::kube

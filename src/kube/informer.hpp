@@ -26,6 +26,8 @@ class ChangeListener {
   virtual void onChange(const Change& change) = 0;
   /// Anything about the kind may have changed: its CRD came or went, or it became readable.
   virtual void onReset(const Kind& kind) = 0;
+  /// Whether anyone still depends on having read this object by name. Unlike the others, asked with a lock held.
+  [[nodiscard]] virtual bool hasReader(const Kind& kind, const Key& key) const = 0;
 };
 
 /// Mirrors one kind, in one namespace or all, by list and watch on a thread of its own. Reads wait for the first list.
@@ -52,9 +54,11 @@ class Informer {
   WatchRound watchOnce(const std::string& version, const std::stop_token& stop);
   void replaceAll(ObjectStore fresh, Phase phase, std::int64_t version);
   void absorb(Json json, bool deleted);
+  void forgetUnread();
   void noteTrouble(const Error& error);
   Result<> awaitSync(std::unique_lock<std::mutex>& lock);
   [[nodiscard]] ObjectPtr trimmed(Json json) const;
+  [[nodiscard]] bool isUnchanged(const ObjectPtr& former, const ObjectPtr& object) const;
   [[nodiscard]] bool keepsAll() const { return spec_.keep == WatchSpec::Keep::All; }
 
   const Client& client_;
@@ -70,6 +74,7 @@ class Informer {
   ObjectStore store_;
   std::int64_t seenVersion_ = 0;
   std::map<Key, bool> asked_;  ///< Under Keep::Read: the keys to keep, and whether the store has their answer yet.
+  std::size_t forgetAt_ = 0;
   std::jthread thread_;
 };
 

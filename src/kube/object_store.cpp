@@ -21,12 +21,14 @@ std::vector<std::size_t> termHashes(const ObjectPtr& object, const std::set<std:
 
 KeptObject::KeptObject(const ObjectPtr& object, Form form)
     : content_(object), version_(parseInteger(object->resourceVersion()).value_or(0)) {
-  if (form == Form::Text) content_.emplace<std::string>(toJson(object->json())).shrink_to_fit();
+  if (form == Form::Parsed) return;
+  const std::string roomy = toJson(object->json());
+  content_ = std::make_shared<const std::string>(roomy);
 }
 
 ObjectPtr KeptObject::open() const {
-  const auto* text = std::get_if<std::string>(&content_);
-  return text != nullptr ? makeObject(parseJson(*text).value()) : std::get<ObjectPtr>(content_);
+  const auto* text = std::get_if<std::shared_ptr<const std::string>>(&content_);
+  return text != nullptr ? makeObject(parseJson(**text).value()) : std::get<ObjectPtr>(content_);
 }
 
 ObjectPtr ObjectStore::put(const ObjectPtr& object) {
@@ -52,15 +54,15 @@ const KeptObject& ObjectStore::kept(const Key& key) const {
 }
 
 std::vector<ObjectPtr> ObjectStore::select(const std::string& space, const Selector& selector) const {
-  Strings anchors;
-  if (space.empty()) {
-    anchors = selector.anchors([&](const std::string& term) {
-      indexFor(selector);
-      return bearersOf(term).size();
-    });
-  }
+  const Strings anchors = selector.anchors([&](const std::string& term) {
+    indexFor(selector);
+    return bearersOf(term).size();
+  });
   Bearers candidates;
-  for (const std::string& anchor : anchors) std::ranges::copy(bearersOf(anchor), std::back_inserter(candidates));
+  for (const std::string& anchor : anchors) {
+    std::ranges::copy_if(bearersOf(anchor), std::back_inserter(candidates),
+                         [&](const auto* entry) { return space.empty() || entry->first.space == space; });
+  }
   std::ranges::sort(candidates, [](const auto* left, const auto* right) { return left->first < right->first; });
   candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
   if (anchors.empty()) {

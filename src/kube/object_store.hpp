@@ -25,7 +25,7 @@ class KeptObject {
   [[nodiscard]] std::int64_t version() const { return version_; }
 
  private:
-  std::variant<ObjectPtr, std::string> content_;
+  std::variant<ObjectPtr, std::shared_ptr<const std::string>> content_;
   std::int64_t version_ = 0;
 };
 

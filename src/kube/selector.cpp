@@ -31,6 +31,11 @@ Result<Selector::Requirement> parseExpression(const Json& expression) {
   return Selector::Requirement{textAt(expression, "key"), test->second, {values.begin(), values.end()}};
 }
 
+Strings listedAt(const Object& object, std::string_view path) {
+  const Json& value = at(object.json(), path);
+  return value.is_string() ? Strings{textAt(value)} : stringsAt(value);
+}
+
 /// No label key starts with a dot, so the terms of lists stay apart from those of labels.
 Strings termsMeeting(const Selector::Requirement& requirement) {
   if (requirement.test == Operator::Exists) return {requirement.key};
@@ -72,13 +77,19 @@ Result<Selector> Selector::parse(const Json& selector) {
 bool Selector::matches(const Object& object) const {
   return std::ranges::all_of(requirements, [&](const Requirement& requirement) {
     if (requirement.test == Operator::Lists) {
-      return std::ranges::any_of(arrayAt(object.json(), requirement.key),
-                                 [&](const Json& item) { return requirement.values.contains(textAt(item)); });
+      return std::ranges::any_of(listedAt(object, requirement.key),
+                                 [&](const std::string& item) { return requirement.values.contains(item); });
     }
     const std::optional<std::string> value = object.label(requirement.key);
     const bool found = value && (requirement.values.empty() || requirement.values.contains(*value));
     return found == (requirement.test == Operator::In || requirement.test == Operator::Exists);
   });
+}
+
+Selector Selector::onLabels() const {
+  Selector narrowed = *this;
+  std::erase_if(narrowed.requirements, [](const Requirement& each) { return each.test == Operator::Lists; });
+  return narrowed;
 }
 
 std::string Selector::text() const {
@@ -123,7 +134,7 @@ Strings indexTerms(const Object& object, const std::set<std::string>& listPaths)
     terms.push_back(key);
   }
   for (const std::string& path : listPaths) {
-    const Strings items = stringsAt(object.json(), path);
+    const Strings items = listedAt(object, path);
     std::ranges::move(termsMeeting({path, Operator::Lists, {items.begin(), items.end()}}), std::back_inserter(terms));
   }
   return terms;

@@ -7,9 +7,9 @@
 
 namespace davit::kube {
 
-/// Selects by labels, and by the lists in an object. All requirements must hold, so one with none matches everything.
+/// Selects by labels, and by the fields of an object. All requirements must hold, so one with none matches everything.
 struct Selector {
-  /// For Lists, the key is the path of a list of strings, which must hold one of the values.
+  /// For Lists, the key is the path of a string or a list of strings, which must hold one of the values.
   enum class Operator { In, NotIn, Exists, DoesNotExist, Lists };
   struct Requirement {
     std::string key;
@@ -21,13 +21,14 @@ struct Selector {
 
   static Selector matching(const StringMap& labels);
   static Selector having(std::string key);
-  /// The objects whose list at `path` holds the value. It is indexed as labels are, but only by us: a server sends all.
-  /// The WatchSpec must keep the path.
+  /// The objects whose string or list at `path` holds the value. It is indexed as labels are, but only by us: a server
+  /// sends all. The WatchSpec must keep the path.
   static Selector listing(std::string_view path, std::string value);
   /// Reads `matchLabels` and `matchExpressions`, and refuses what the API machinery refuses.
   static Result<Selector> parse(const Json& selector);
 
   [[nodiscard]] bool matches(const Object& object) const;
+  [[nodiscard]] Selector onLabels() const;
   /// The requirements on labels, as the `labelSelector` query parameter has them.
   [[nodiscard]] std::string text() const;
   /// For indexes: terms of which every match has one among its `indexTerms`; empty if nothing can be said. Of the

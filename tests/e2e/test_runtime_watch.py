@@ -9,6 +9,7 @@ from harness import condition, consistently, eventually, role_config
 from harness.runtime import KIND, PLURAL, assert_working, is_untouched, paused, wait_noticed
 from sandbox import definitions
 from sandbox.kube import Kube
+from sandbox.manifests import secret
 from sandbox.relay import EXPIRED
 from sandbox.web import Response
 
@@ -28,14 +29,14 @@ def test_a_long_list_is_paged_and_begun_again_if_it_expires(kube, relay, relayed
         relay.intercept = lambda _: None
         return Response.json(410, EXPIRED)
 
-    for index in range(505):
+    for index in range(105):
         kube.create(paused(f"many-{index:03}"))
     relay.intercept = expire_once
     relayed()
-    wait_noticed(kube, "many-504")
+    wait_noticed(kube, "many-104")
     eventually(lambda: all(condition(each, "Paused") for each in kube.list(KIND)), "all to be noticed")
     pages = [(each.query.get("limit"), "continue" in each.query) for each in relay.lists(PLURAL)]
-    assert pages == [("500", False), ("500", True)] * 2
+    assert pages == [("100", False), ("100", True)] * 2
 
 
 def test_a_cut_watch_resumes_where_it_was_with_no_new_list(kube, relay, relayed):
@@ -109,6 +110,21 @@ def test_namespace_and_watch_filter_narrow_what_davit_touches(kube, operator):
     operator(namespace=None)
     wait_noticed(kube, "plain")
     wait_noticed(kube, "elsewhere", other)
+
+
+@pytest.mark.parametrize("may_watch_all", [True, False])
+def test_many_namespaces_share_one_watch_on_secrets_if_that_is_allowed(kube, relay, operator, may_watch_all):
+    forbidden = Response.json(403, {"kind": "Status", "reason": "Forbidden", "message": "no"})
+    relay.intercept = lambda request: forbidden if request.path == "/api/v1/secrets" and not may_watch_all else None
+    operator(env=relay.environment(), namespace=None)
+    namespaces = [kube.create_namespace(f"{kube.namespace}-{index}") for index in range(12)]
+    for namespace in namespaces:
+        kube.apply(role_config(metadata={"namespace": namespace}, credentialsSecretRef={"name": "ocm"}))
+        failure = condition(kube.wait_for(KIND, "roles", "Ready", "False", namespace=namespace), "Ready")
+    eventually(lambda: len(relay.watching("secrets")) == (9 if may_watch_all else 12), "the watches")
+
+    kube.apply(secret("ocm", {"namespace": namespaces[-1]}, unknown="key"))
+    eventually(lambda: condition(kube.get(KIND, "roles", namespaces[-1]), "Ready")["message"] != failure["message"])
 
 
 def test_each_sync_period_brings_a_look_and_no_write(kube, operator, traffic, audit):

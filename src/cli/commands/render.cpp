@@ -1,3 +1,4 @@
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "base/yaml.hpp"
 #include "cli/commands/commands.hpp"
@@ -7,6 +8,8 @@
 
 namespace davit::cli {
 namespace {
+
+constexpr std::size_t kWriters = 4;
 
 struct Renderer {
   Workspace workspace{engine::Mode::Offline};
@@ -20,39 +23,47 @@ struct Renderer {
         TRY(engine::preview(workspace.controllers(), request, *TRY(workspace.stage(request)), workspace.clock()));
     if (Tally::of(plans).isTroubled()) return troubleIn(plans);
 
-    JsonArray objects;
+    std::vector<const engine::Step*> steps;
     for (const engine::ObjectPlan& entry : plans) {
       for (const std::string& note : entry.plan.notes) printRemark(Style::Yellow, "note", entry.title() + ": " + note);
       if (!entry.plan.waitingFor.empty())
         printRemark(Style::Yellow, "note", entry.title() + ": waiting for " + entry.plan.waitingFor);
       for (const engine::Step& step : entry.plan.steps) {
-        if (engine::yieldsObject(step)) objects.push_back(printed(step));
+        if (!engine::yieldsObject(step)) continue;
+        steps.push_back(&step);
+        if (hides(step)) {
+          printRemark(
+              Style::Yellow, "note",
+              fmt::format("secret values in {} {} are masked; --show-secrets prints them", step.kind->name, step.name));
+        }
       }
     }
-    print(std::move(objects));
+    printResult(output == "json" ? asList(steps) : asDocuments(steps));
     return 0;
+  }
+
+  [[nodiscard]] bool hides(const engine::Step& step) const {
+    return !showSecrets && engine::holdsSecret(step.after) &&
+           engine::redacted(step.after) != engine::redacted(engine::revealed(step.after));
   }
 
   [[nodiscard]] Json printed(const engine::Step& step) const {
     const Json object = engine::predictObject(step, nullptr);
-    Json whole = engine::redacted(engine::revealed(object));
-    Json masked = engine::redacted(object);
-    if (showSecrets || whole == masked) return whole;
-    printRemark(
-        Style::Yellow, "note",
-        fmt::format("secret values in {} {} are masked; --show-secrets prints them", step.kind->name, step.name));
-    return masked;
+    return showSecrets ? engine::redacted(engine::revealed(object)) : engine::redacted(object);
   }
 
-  void print(JsonArray objects) const {
-    if (output == "json") {
-      printResult(toPrettyJson(JsonObject{{"apiVersion", "v1"}, {"kind", "List"}, {"items", std::move(objects)}}) +
-                  "\n");
-      return;
-    }
-    Strings documents;
-    for (const Json& object : objects) documents.push_back(toYaml(object));
-    printResult(join(documents, "---\n"));
+  [[nodiscard]] std::string asList(const std::vector<const engine::Step*>& steps) const {
+    Json list = JsonObject{{"apiVersion", "v1"}, {"kind", "List"}};
+    JsonArray& items = slot(list, "items").emplace_array();
+    for (const engine::Step* step : steps) items.push_back(printed(*step));
+    return toPrettyJson(list) + "\n";
+  }
+
+  [[nodiscard]] std::string asDocuments(const std::vector<const engine::Step*>& steps) const {
+    Strings documents(steps.size());
+    forEachInParallel(steps.size(), kWriters,
+                      [&](std::size_t index) { documents[index] = toYaml(printed(*steps[index])); });
+    return join(documents, "---\n");
   }
 };
 

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
@@ -38,6 +40,8 @@ class Operator {
   }
 
   Result<int> run() {
+    // The operator's threads are many and mostly wait, so an arena for each would only hold on to memory.
+    mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): no other thread allocates yet.
     log::configure(logLevel_, logFormat_);
     TRY(timing_.check());
     workspace_.meter(metrics_);

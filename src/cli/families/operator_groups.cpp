@@ -51,10 +51,12 @@ operator_groups::Options OperatorGroupFlags::parsed() const {
 Family operatorGroupsFamily() {
   const auto flags = std::make_shared<OperatorGroupFlags>();
   const auto build = [flags](const engine::Services& services) -> Result<engine::Controllers> {
+    operator_groups::Options options = flags->parsed();
+    options.share = services.settings.share;
     engine::Controllers controllers;
-    controllers.push_back(operator_groups::makeGroupController(flags->parsed(), services.settings.mode));
-    controllers.push_back(operator_groups::makeNamespaceController(flags->parsed()));
-    controllers.push_back(operator_groups::makeCsvController(flags->parsed(), services.settings.mode));
+    controllers.push_back(operator_groups::makeGroupController(options, services.settings.mode));
+    controllers.push_back(operator_groups::makeNamespaceController(options));
+    controllers.push_back(operator_groups::makeCsvController(options, services.settings.mode));
     return controllers;
   };
   const auto checkup = [flags](const engine::Services& /*services*/, const std::string& scope) {

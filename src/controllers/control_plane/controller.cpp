@@ -4,9 +4,9 @@
 #include "controllers/control_plane/break_glass.hpp"
 #include "controllers/control_plane/observe.hpp"
 #include "controllers/control_plane/ocm_steps.hpp"
+#include "controllers/control_plane/parts.hpp"
 #include "controllers/control_plane/plan.hpp"
 #include "controllers/control_plane/status.hpp"
-#include "controllers/control_plane/upkeep.hpp"
 #include "controllers/control_plane/validate.hpp"
 #include "engine/builtin_steps.hpp"
 
@@ -29,7 +29,7 @@ class ControlPlanePass final : public engine::Pass {
   [[nodiscard]] Result<Json> perform(const Step& step) const override {
     if (step.type == kBreakGlassStep) return forKubeconfig(requestBreakGlass(step, ocm_, services_.clock.now()));
     if (isAdminUserStep(step)) return forKubeconfig(performAdminUserStep(step, ocm_, services_, passwords_));
-    if (isUpkeepStep(step)) return performUpkeepStep(step, ocm_);
+    if (isPartStep(step)) return performPartStep(step, ocm_);
     Result<Json> reply = sendToOcm(ocm_, step, engine::revealed(step.after));
     if (step.type != kClusterStep) return reply;
     if (!reply && step.action == Action::Delete && textAt(step.address, "query.best_effort") != "true") {
@@ -49,8 +49,8 @@ class ControlPlanePass final : public engine::Pass {
       slot(facts_.cluster.json, "delete_protection") = step.after;
     } else if (step.type == kBreakGlassStep) {
       facts_.breakGlassCredentials.push_back(result);
-    } else if (isUpkeepStep(step)) {
-      foldUpkeepStep(facts_, step, result);
+    } else if (isPartStep(step)) {
+      foldPartStep(facts_, step, result);
     } else if (isAdminUserStep(step)) {
       foldAdminUserStep(facts_, step, result);
     } else if (step.kind != nullptr && *step.kind == access::kRosaControlPlane) {
@@ -110,7 +110,9 @@ class ControlPlaneController final : public engine::Controller {
         ocm_(std::move(ocm)),
         passwords_(services.clock) {}
 
-  [[nodiscard]] Problems validate(const kube::Object& object) const override { return validateControlPlane(object); }
+  [[nodiscard]] Problems validate(const kube::Object& object) const override {
+    return engine::withOwnershipProblems(object, validateControlPlane(object));
+  }
 
   [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& /*key*/,
                                                               const kube::ObjectPtr& object) const override {

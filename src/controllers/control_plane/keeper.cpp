@@ -1,5 +1,6 @@
 #include "controllers/control_plane/keeper.hpp"
 
+#include "access/cluster_api.hpp"
 #include "access/rosa_kinds.hpp"
 #include "base/crypto.hpp"
 #include "base/yaml.hpp"
@@ -9,7 +10,6 @@
 namespace davit::control_plane {
 namespace {
 
-constexpr const char* kClusterNameLabel = "cluster.x-k8s.io/cluster-name";
 constexpr const char* kStampExtension = "davit.dev";
 
 constexpr std::array<std::pair<const char*, std::string Stamp::*>, 4> kStampKeys{{
@@ -81,9 +81,9 @@ Result<> Keeper::readSecret(kube::ObjectPtr live) {
   if (controller != others.end()) {
     conflict_ = fmt::format("{} belongs to {} {}; delete it, or rename the cluster's objects", title(),
                             textAt(*controller, "kind"), textAt(*controller, "name"));
-  } else if (!owned && !clusterName_.empty() && live_->label(kClusterNameLabel) != clusterName_) {
+  } else if (!owned && !clusterName_.empty() && live_->label(access::kClusterNameLabel) != clusterName_) {
     conflict_ = fmt::format("{} exists and is not this cluster's; delete it, or label it {}={} to have it replaced",
-                            title(), kClusterNameLabel, clusterName_);
+                            title(), access::kClusterNameLabel, clusterName_);
   } else if (!owned && clusterName_.empty() && holdsOtherKeys(*live_)) {
     conflict_ =
         fmt::format("{} exists and holds keys that are not this cluster's; move them to another Secret", title());
@@ -127,7 +127,7 @@ std::optional<engine::Step> Keeper::store(const std::string& value, const Stamp&
 
 std::optional<engine::Step> Keeper::storeSecret(const std::string& value, const Stamp& stamp) const {
   Json secret = live_ ? Json() : kube::skeleton(kube::kSecret, key_);
-  if (!clusterName_.empty()) slot(secret, "metadata.labels") = JsonObject{{kClusterNameLabel, clusterName_}};
+  if (!clusterName_.empty()) slot(secret, "metadata.labels") = JsonObject{{access::kClusterNameLabel, clusterName_}};
   if (const JsonObject marks = toMap(stamp); !marks.empty()) slot(secret, "metadata.annotations") = marks;
   kube::setController(secret, access::kRosaControlPlane, *owner_);
   if (!live_) slot(secret, "type") = clusterName_.empty() ? "Opaque" : "cluster.x-k8s.io/secret";

@@ -5,8 +5,8 @@
 #include "aws/arn.hpp"
 #include "base/files.hpp"
 #include "controllers/control_plane/break_glass.hpp"
+#include "controllers/control_plane/parts.hpp"
 #include "controllers/control_plane/status.hpp"
-#include "controllers/control_plane/upkeep.hpp"
 #include "controllers/control_plane/versions.hpp"
 #include "ocm/clusters.hpp"
 
@@ -91,7 +91,7 @@ Result<Facts> gatherFacts(const Sources& sources, const kube::ObjectPtr& object,
   }
   if (facts.cluster.exists() && facts.claim() == engine::Claim::Foreign) return facts;
 
-  readUpkeep(sources.objects, sources.ocm, sources.now, facts);
+  readParts(sources.objects, sources.ocm, sources.now, facts);
   // A command gives up at a conflict, where it would retry a failure.
   if (sources.settings.mode == engine::Mode::Command) TRY(checkForPassingTrouble(facts));
   if (!facts.cluster.exists() && facts.creator) {

@@ -4,8 +4,8 @@
 #include "base/text.hpp"
 #include "controllers/control_plane/break_glass.hpp"
 #include "controllers/control_plane/ocm_steps.hpp"
+#include "controllers/control_plane/parts.hpp"
 #include "controllers/control_plane/status.hpp"
-#include "controllers/control_plane/upkeep.hpp"
 #include "engine/kube_steps.hpp"
 #include "ocm/clusters.hpp"
 
@@ -64,7 +64,7 @@ void planInstallation(const Facts& facts, TimePoint now, Plan& plan) {
     Plan later;
     planReadyCluster(facts, now, later);
     for (const std::string& conflict : later.conflicts) refuse(plan, "Conflict", conflict);
-    planUpkeepParts(facts, now, later);
+    planParts(facts, now, later);
     for (engine::Step& step : later.steps) {
       step.awaits = "the cluster is ready";
       plan.add(std::move(step));
@@ -128,7 +128,7 @@ void planOwnCluster(const Facts& facts, TimePoint now, Plan& plan) {
     if (kubeconfig.status == false && !plan.steps.empty() && plan.conflicts.empty()) {
       plan.predicted = predictedStatus(facts);
     }
-    reportUpkeep(planUpkeepParts(facts, now, plan), plan.status);
+    reportUpkeep(planParts(facts, now, plan), plan.status);
   } else if (state == "error") {
     plan.conflicts.push_back(std::ranges::find(plan.status.conditions, kReady, &engine::Condition::type)->message);
   } else if (contains(kOnTheWayUp, state)) {

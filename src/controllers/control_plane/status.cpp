@@ -21,8 +21,6 @@ void setSummary(Status& status, Condition cause) {
   setCondition(status, std::move(cause));
 }
 
-Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 void setInitialized(Status& status) {
   status.fields["initialized"] = true;
   status.fields["initialization"] = JsonObject{{"controlPlaneInitialized", true}};

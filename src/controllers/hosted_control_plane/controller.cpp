@@ -6,6 +6,7 @@
 #include "hypershift/kinds.hpp"
 #include "hypershift/pause.hpp"
 #include "hypershift/presence.hpp"
+#include "kube/share.hpp"
 
 namespace davit::hosted_control_plane {
 namespace {
@@ -131,7 +132,8 @@ class ComponentController final : public engine::Controller {
   [[nodiscard]] Result<std::unique_ptr<engine::Pass>> sweep(const kube::Objects& objects, const kube::Key& key) const {
     engine::Plan plan;
     for (const Platform& platform : options_.platforms) {
-      if (!TRY(objects.get(hypershift::kControlPlaneComponent, {key.space, platform.name}))) continue;
+      const kube::ObjectPtr left = TRY(objects.get(hypershift::kControlPlaneComponent, {key.space, platform.name}));
+      if (!left || !kube::maySweep(*left, services_.settings.share)) continue;
       const Parts parts = TRY(Parts::read(objects, key.space, platform));
       std::ranges::move(planRemoval(parts, services_.settings.fleet + "/" + key.text(), false).steps,
                         std::back_inserter(plan.steps));

@@ -18,8 +18,6 @@ JsonArray listOf(Item item) {
   return list;
 }
 
-Json unlessEmpty(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 /// Ours go last, so that `spec.labels` cannot take the pod out of its selector.
 StringMap podLabels(const Facts& facts) {
   StringMap labels = facts.spec.labels;
@@ -57,7 +55,7 @@ Json affinity(const Facts& facts) {
 /// Names every field, so that dropping one is noticed; and none as an empty text, which the server would not keep.
 JsonObject toleration(const Json& given) {
   JsonObject whole;
-  for (const char* field : {"key", "operator", "value", "effect"}) whole[field] = unlessEmpty(textAt(given, field));
+  for (const char* field : {"key", "operator", "value", "effect"}) whole[field] = textOrNull(textAt(given, field));
   whole["tolerationSeconds"] = at(given, "tolerationSeconds");
   return whole;
 }
@@ -99,8 +97,8 @@ Result<Json> deploymentSpec(const Facts& facts, const std::string& configHash) {
   slot(spec, "template.metadata.annotations") =
       JsonObject{{"cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes", "cloud-token,tmp-dir"},
                  {"component.hypershift.openshift.io/config-hash", configHash},
-                 {"hypershift.openshift.io/release-image", unlessEmpty(facts.spec.releaseImage)},
-                 {"hypershift.openshift.io/restart-date", unlessEmpty(facts.spec.restartDate)}};
+                 {"hypershift.openshift.io/release-image", textOrNull(facts.spec.releaseImage)},
+                 {"hypershift.openshift.io/restart-date", textOrNull(facts.spec.restartDate)}};
   JsonObject pod = TRY(podSpec(facts));
   slot(spec, "template.spec") = std::move(pod);
   return spec;

@@ -9,6 +9,7 @@
 #include "hypershift/kinds.hpp"
 #include "hypershift/pause.hpp"
 #include "hypershift/presence.hpp"
+#include "kube/share.hpp"
 
 namespace davit::hosted_control_plane {
 namespace {
@@ -60,6 +61,7 @@ Json markedPart(const Facts& facts, const kube::Kind& kind, const std::string& n
   slot(part, "metadata.annotations") =
       JsonObject{{engine::kOwnerMark, facts.owner.id},
                  {engine::kDeletionPolicyAnnotation, facts.owner.orphans ? Json("orphan") : Json()},
+                 {kube::kShareMark, kind == kControlPlaneComponent ? kube::shareMarkOf(*facts.controlPlane) : Json()},
                  {hypershift::kStateHashAnnotation, nullptr}};
   if (facts.owner.orphans) {
     slot(part, "metadata.ownerReferences") = nullptr;
@@ -175,8 +177,8 @@ Plan planFailure(const Facts& facts, const Error& error, TimePoint now) {
 
 Plan planRemoval(const Parts& parts, std::string_view owner, bool orphans) {
   Json unmark;
-  slot(unmark, "metadata.annotations") =
-      JsonObject{{engine::kOwnerMark, nullptr}, {engine::kDeletionPolicyAnnotation, nullptr}};
+  slot(unmark, "metadata.annotations") = JsonObject{
+      {engine::kOwnerMark, nullptr}, {kube::kShareMark, nullptr}, {engine::kDeletionPolicyAnnotation, nullptr}};
   Plan plan;
   for (const auto& [kind, part] : parts.existing()) {
     // HyperShift keeps others' annotations when it takes an object over.

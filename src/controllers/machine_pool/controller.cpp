@@ -111,7 +111,9 @@ class PoolController final : public engine::Controller {
         lists_(std::move(lists)),
         providerIds_(services.clock, std::move(aws)) {}
 
-  [[nodiscard]] Problems validate(const kube::Object& object) const override { return validatePool(object); }
+  [[nodiscard]] Problems validate(const kube::Object& object) const override {
+    return engine::withOwnershipProblems(object, validatePool(object));
+  }
 
   [[nodiscard]] std::vector<engine::ReadProblem> validateReads(const kube::Objects& files,
                                                                const kube::Object& object) const override {
@@ -147,6 +149,7 @@ class PoolController final : public engine::Controller {
       return plan;
     }
     const char* reason = error.fault == Fault::Invalid ? "InvalidConfiguration" : "ReconciliationFailed";
+    if (error.reason == "Conflict") reason = "Conflict";
     setReadiness(plan.status, object.isDeleting() ? "DeletionFailed" : reason, error.message, "Error");
     return plan;
   }

@@ -15,11 +15,6 @@ bool isProtected(const Facts& facts) {
   return wanted.empty() ? flagAt(facts.cluster, "delete_protection.enabled") : wanted == "Enabled";
 }
 
-bool clusterIsOrphaned(const Facts& facts) {
-  return lowerCase(facts.membership.controlPlane->annotation(engine::kDeletionPolicyAnnotation).value_or("")) ==
-         "orphan";
-}
-
 Plan letGo(const std::string& note = {}) {
   Plan plan{.finalizer = engine::Finalizer::Release};
   if (!note.empty()) plan.notes.push_back(note);
@@ -35,7 +30,8 @@ Plan holdBack(const std::string& message) {
 /// OCM removes the pools with the cluster, and would refuse to remove the last one before it.
 Plan planWithCluster(const Facts& facts) {
   const std::string what = "node pool " + facts.poolTitle();
-  if (clusterIsOrphaned(facts)) return letGo(what + " stays with its cluster, whose deletion policy is orphan");
+  if (engine::orphans(*facts.membership.controlPlane))
+    return letGo(what + " stays with its cluster, whose deletion policy is orphan");
   if (isProtected(facts)) {
     return holdBack(
         fmt::format("{} is being deleted, but the cluster has delete protection; set spec.deleteProtection "
@@ -66,7 +62,8 @@ Plan planRemoval(const Facts& facts, const ocm::NodePool& pool, TimePoint now) {
                     .name = facts.poolTitle(),
                     .before = project(pool.json, {"replicas", "autoscaling", "aws_node_pool.instance_type"}),
                     .warning = "this cannot be undone: the pool goes with its nodes"};
-  if (facts.isOperator && (isProtected(facts) || clusterIsOrphaned(facts)) && now < asked + kStragglerPause) {
+  if (facts.isOperator && (isProtected(facts) || engine::orphans(*facts.membership.controlPlane)) &&
+      now < asked + kStragglerPause) {
     step.awaits = "it is clear that the control plane is not being deleted too";
   }
   plan.add(std::move(step));

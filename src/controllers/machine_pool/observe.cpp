@@ -12,8 +12,8 @@ namespace {
 Result<> findFormerControlPlane(const kube::Objects& objects, Facts& facts) {
   const std::string recorded = facts.object->annotation(access::kClusterIdAnnotation).value_or("");
   if (recorded.empty() || recorded == facts.clusterId()) return {};
-  for (const kube::ObjectPtr& other : TRY(objects.list(access::kRosaControlPlane, facts.object->space(), {}))) {
-    if (textAt(other->json(), "status.id") != recorded) continue;
+  const auto ofCluster = kube::Selector::listing("status.id", recorded);
+  for (const kube::ObjectPtr& other : TRY(objects.list(access::kRosaControlPlane, facts.object->space(), ofCluster))) {
     if (facts.object->isDeleting()) {
       facts.membership.controlPlane = other;
       facts.membership.controlPlaneName = other->name();
@@ -35,12 +35,12 @@ Result<std::size_t> countZones(const kube::Objects& objects, const Facts& facts)
 /// it, the first by name wins.
 Result<> findRival(const kube::Objects& objects, Facts& facts) {
   if (!facts.ownsPool() || facts.claim() == engine::Claim::Ours || facts.hasRecord()) return {};
-  for (const kube::ObjectPtr& other : TRY(objects.list(access::kRosaMachinePool, facts.object->space(), {}))) {
+  const auto namesakes = kube::Selector::listing("spec.nodePoolName", facts.spec.nodePoolName);
+  for (const kube::ObjectPtr& other : TRY(objects.list(access::kRosaMachinePool, facts.object->space(), namesakes))) {
     if (other->name() == facts.object->name()) continue;
-    if (textAt(other->json(), "spec.nodePoolName") != facts.spec.nodePoolName) continue;
     const Facts theirs{
         .object = other, .spec = facts.spec, .membership = TRY(access::readPoolMembership(objects, *other))};
-    const bool asksFirst = other->annotation(engine::kAdoptAnnotation) && other->name() < facts.object->name();
+    const bool asksFirst = engine::asksToAdopt(*other) && other->name() < facts.object->name();
     if (theirs.clusterId() == facts.clusterId() && (theirs.hasRecord() || asksFirst)) facts.rival = other->name();
   }
   return {};
@@ -125,8 +125,8 @@ Result<> checkClusterOwner(const ocm::Reader& ocm, const Facts& facts, const eng
   const Json cluster = TRY(ocm.find(ocm::clusterPath(facts.clusterId())).during("reading the cluster"));
   const std::string mark = textAt(member(at(cluster, "properties"), engine::kOwnerMark));
   if (mark.empty() || mark == TRY(engine::Owner::of(*facts.membership.controlPlane, settings)).id) return {};
-  return refused("the cluster that {} names belongs to {}; put the pool with that one", facts.controlPlaneTitle(),
-                 mark);
+  return refused("the cluster that {} names belongs to {}; put the pool with that one", facts.controlPlaneTitle(), mark)
+      .because("Conflict");
 }
 
 }  // namespace davit::machine_pool

@@ -198,8 +198,7 @@ std::string obstacleToDeletion(const Facts& facts) {
   const std::string cure =
       fmt::format("or keep the network with the annotation {}: orphan", engine::kDeletionPolicyAnnotation);
   for (const kube::ObjectPtr& user : facts.users) {
-    const bool stays = lowerCase(user->annotation(engine::kDeletionPolicyAnnotation).value_or("")) == "orphan";
-    if (user->isDeleting() && !stays) continue;
+    if (user->isDeleting() && !engine::orphans(*user)) continue;
     return fmt::format("the cluster of ROSAControlPlane {} is in this network; delete it, {}", user->name(), cure);
   }
   if (facts.instances == 0) return {};

@@ -6,6 +6,7 @@
 #include "controllers/operator_groups/watches.hpp"
 #include "engine/kube_steps.hpp"
 #include "engine/object_shape.hpp"
+#include "kube/share.hpp"
 
 namespace davit::operator_groups {
 namespace {
@@ -74,6 +75,9 @@ class CsvController final : public engine::Controller {
     if (TRY(findLiveOlm(objects, options_.olmNamespaces))) return engine::fixedPass({});
     CsvFacts facts{.csv = csv, .offline = mode_ == engine::Mode::Offline};
     facts.groups = TRY(objects.list(kOperatorGroup, key.space, {}));
+    // A CSV is in the share of its group, and with no group in all.
+    const auto isOurs = [this](const kube::ObjectPtr& group) { return kube::isInShare(*group, options_.share); };
+    if (!facts.groups.empty() && std::ranges::none_of(facts.groups, isOurs)) return engine::fixedPass({});
     facts.roles = TRY(observeApiRoles(objects, *csv));
     for (const ApiRole& role : facts.roles) {
       if (facts.definitions.contains(role.api.key())) continue;

@@ -7,6 +7,7 @@
 #include "controllers/operator_groups/targets.hpp"
 #include "controllers/operator_groups/watches.hpp"
 #include "engine/ownership.hpp"
+#include "kube/share.hpp"
 
 namespace davit::operator_groups {
 namespace {
@@ -87,11 +88,7 @@ class GroupController final : public engine::Controller {
       : Controller(describeGroups()), options_(std::move(options)), mode_(mode) {}
 
   [[nodiscard]] Problems validate(const kube::Object& group) const override {
-    Problems problems = targetProblems(group);
-    if (const auto owner = engine::Owner::of(group, {}); !owner) {
-      problems.push_back({"metadata.annotations", owner.error().message});
-    }
-    return problems;
+    return engine::withOwnershipProblems(group, targetProblems(group));
   }
 
   [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& key,
@@ -135,7 +132,10 @@ class GroupController final : public engine::Controller {
     if (!group || group->isDeleting() || !facts.otherRoles.empty() || !annotatedApis(*group).empty()) {
       facts.besideOlm = TRY(findLiveOlm(objects, options_.olmNamespaces)) != nullptr;
     }
-    if (!group) return facts;
+    if (!group) {
+      std::erase_if(facts.otherRoles, [this](const auto& role) { return !kube::maySweep(*role, options_.share); });
+      return facts;
+    }
 
     if (targetProblems(*group).empty()) facts.targets = TRY(resolveTargets(objects, *group));
     facts.groupsInNamespace = TRY(objects.list(kOperatorGroup, key.space, {})).size();

@@ -4,6 +4,7 @@
 #include "engine/kube_steps.hpp"
 #include "engine/object_shape.hpp"
 #include "engine/ownership.hpp"
+#include "kube/share.hpp"
 
 namespace davit::operator_groups {
 namespace {
@@ -18,11 +19,6 @@ std::string ownerLabelValue(const std::string& name) {
   return name.size() <= kMaxLabelLength ? name : withHashSuffix(name, name, kMaxLabelLength);
 }
 
-/// A misspelt policy must not be taken for "delete".
-bool orphansRoles(const kube::Object& object) {
-  return lowerCase(object.annotation(engine::kDeletionPolicyAnnotation).value_or("delete")) != "delete";
-}
-
 /// As a merge patch.
 Json marksOf(const kube::Object& group, Naming naming) {
   const std::string name = group.name();
@@ -34,7 +30,8 @@ Json marksOf(const kube::Object& group, Naming naming) {
                             {kOwnerNamespaceLabel, group.space()}}},
       {"annotations", JsonObject{{kGroupNameAnnotation, onlyIf(name.size() > kMaxLabelLength, name)},
                                  {kGroupUidAnnotation, onlyIf(naming == Naming::Opaque, group.uid())},
-                                 {engine::kDeletionPolicyAnnotation, onlyIf(orphansRoles(group), "orphan")}}}};
+                                 {kube::kShareMark, kube::shareMarkOf(group)},
+                                 {engine::kDeletionPolicyAnnotation, onlyIf(engine::orphans(group), "orphan")}}}};
 }
 
 JsonArray selectorsFor(const ApiSet& apis, std::string_view level) {
@@ -123,12 +120,14 @@ std::optional<engine::Step> ensureGroupRole(const kube::Object& group, Naming na
 }
 
 std::optional<engine::Step> releaseGroupRole(const kube::Object& role, const kube::ObjectPtr& group) {
-  if (!orphansRoles(group ? *group : role)) return engine::deleteObject(kClusterRole, role);
+  if (!engine::orphans(group ? *group : role)) return engine::deleteObject(kClusterRole, role);
   Json patch;
   slot(patch, "metadata.labels") = JsonObject{
       {kManagedLabel, nullptr}, {kOwnerLabel, nullptr}, {kOwnerKindLabel, nullptr}, {kOwnerNamespaceLabel, nullptr}};
-  slot(patch, "metadata.annotations") = JsonObject{
-      {kGroupNameAnnotation, nullptr}, {kGroupUidAnnotation, nullptr}, {engine::kDeletionPolicyAnnotation, nullptr}};
+  slot(patch, "metadata.annotations") = JsonObject{{kGroupNameAnnotation, nullptr},
+                                                   {kGroupUidAnnotation, nullptr},
+                                                   {kube::kShareMark, nullptr},
+                                                   {engine::kDeletionPolicyAnnotation, nullptr}};
   patch = engine::shortfall(role.json(), patch);
   return engine::patchObject(kClusterRole, role, patch, {.onlyIfUnchanged = true});
 }

@@ -4,6 +4,7 @@
 #include "controllers/operator_groups/targets.hpp"
 #include "controllers/operator_groups/watches.hpp"
 #include "engine/kube_steps.hpp"
+#include "kube/share.hpp"
 
 namespace davit::operator_groups {
 namespace {
@@ -11,14 +12,20 @@ namespace {
 constexpr std::string_view kGroupLabelPrefix = "olm.operatorgroup.uid/";
 
 /// The patch names single keys, so it can cross with OLM's, or anyone's, without undoing theirs.
-engine::Plan planLabels(const kube::Object& space, const ObjectList& groups) {
+engine::Plan planLabels(const kube::Object& space, const ObjectList& groups, std::string_view share) {
   JsonObject present;
   for (const auto& label : objectAt(space.json(), "metadata.labels")) {
     if (label.key().starts_with(kGroupLabelPrefix)) present.insert(label);
   }
   JsonObject wanted;
   for (const kube::ObjectPtr& group : groups) {
-    if (group->isStored()) wanted[std::string(kGroupLabelPrefix) + group->uid()] = "";
+    if (!group->isStored()) continue;
+    const std::string key = std::string(kGroupLabelPrefix) + group->uid();
+    if (kube::isInShare(*group, share)) {
+      wanted[key] = "";
+    } else {
+      present.erase(key);
+    }
   }
   engine::Plan plan;
   if (present == wanted) return plan;
@@ -26,6 +33,19 @@ engine::Plan planLabels(const kube::Object& space, const ObjectList& groups) {
   slot(patch, "metadata.labels") = mergePatchBetween(present, wanted);
   plan.add(engine::patchObject(kube::kNamespace, space, patch));
   return plan;
+}
+
+/// The groups of other shares whose labels the namespace has. Their statuses may reach us later than their labels do.
+Result<ObjectList> strangersLabelling(const kube::Objects& objects, const kube::Object& space, std::string_view share) {
+  ObjectList strangers;
+  for (const auto& label : objectAt(space.json(), "metadata.labels")) {
+    if (share.empty() || !label.key().starts_with(kGroupLabelPrefix)) continue;
+    const std::string uid(label.key().substr(kGroupLabelPrefix.size()));
+    for (const auto& group : TRY(objects.list(kOperatorGroup, "", kube::Selector::listing("metadata.uid", uid)))) {
+      if (!kube::isInShare(*group, share)) strangers.push_back(group);
+    }
+  }
+  return strangers;
 }
 
 class NamespaceController final : public engine::Controller {
@@ -49,7 +69,9 @@ class NamespaceController final : public engine::Controller {
     if (std::ranges::any_of(groups, isLeaving) && !TRY(findLiveOlm(objects, options_.olmNamespaces))) {
       std::erase_if(groups, isLeaving);
     }
-    return engine::fixedPass(planLabels(*space, groups));
+    const ObjectList strangers = TRY(strangersLabelling(objects, *space, options_.share));
+    groups.insert(groups.end(), strangers.begin(), strangers.end());
+    return engine::fixedPass(planLabels(*space, groups, options_.share));
   }
 
   /// A namespace's status is not ours to write. The engine logs the failure and tries again.

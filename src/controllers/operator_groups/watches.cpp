@@ -1,10 +1,11 @@
 #include "controllers/operator_groups/watches.hpp"
 
 #include "controllers/operator_groups/provided_apis.hpp"
+#include "controllers/operator_groups/targets.hpp"
 
 namespace davit::operator_groups {
 
-kube::WatchSpec groupWatch() { return {.kind = kOperatorGroup}; }
+kube::WatchSpec groupWatch() { return {.kind = kOperatorGroup, .outline = {std::string(kTargetsPath)}}; }
 
 kube::WatchSpec csvWatch() {
   // A CSV holds its operator's icon, Deployments and UI descriptors, and may run to a megabyte.

@@ -83,10 +83,7 @@ class RoleConfigController final : public engine::Controller {
   [[nodiscard]] Problems validate(const kube::Object& object) const override {
     Problems problems;
     readSpec(object.json(), problems);
-    if (const Result<engine::Owner> owner = engine::Owner::of(object, services_.settings); !owner) {
-      problems.push_back({"metadata.annotations", owner.error().message});
-    }
-    return problems;
+    return engine::withOwnershipProblems(object, std::move(problems));
   }
 
   [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& key,

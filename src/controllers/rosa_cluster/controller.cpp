@@ -76,7 +76,7 @@ class ClusterController final : public engine::Controller {
     const Family family = TRY(readFamily(objects, object));
     if (family.membership.paused) return engine::fixedPass(access::pausedByCluster(family.membership.clusterName));
     Plan plan = planContract(family);
-    if (canImport(family)) TRY(planImports(objects, family, plan));
+    if (canImport(family)) TRY(observeImports(objects, family, plan));
     return engine::fixedPass(std::move(plan));
   }
 
@@ -103,7 +103,7 @@ class ClusterController final : public engine::Controller {
   }
 
  private:
-  Result<> planImports(const kube::Objects& objects, const Family& family, Plan& plan) const {
+  Result<> observeImports(const kube::Objects& objects, const Family& family, Plan& plan) const {
     const ocm::Client ocm = TRY(ocm_->client(objects, *family.controlPlane));
     access::NodePoolLists::Answer answer = TRY(lists_->get(ocm, *family.controlPlane, *family.rosaCluster));
     ocm::NodePools unkept = TRY(findUnkept(objects, family, *answer.value));
@@ -115,7 +115,7 @@ class ClusterController final : public engine::Controller {
     }
     for (const ocm::NodePool& pool : unkept) {
       plan.aimAt(pool.id());
-      TRY(planImport(objects, family, pool, plan));
+      TRY(observeImport(objects, family, pool, plan));
     }
 
     const auto isComing = [](const ocm::NodePool& pool) { return !pool.isReady() && !access::ownerMarkOf(pool); };

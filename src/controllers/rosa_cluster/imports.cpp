@@ -3,11 +3,10 @@
 #include "access/node_pools.hpp"
 #include "access/rosa_kinds.hpp"
 #include "engine/kube_steps.hpp"
+#include "kube/share.hpp"
 
 namespace davit::rosa_cluster {
 namespace {
-
-constexpr std::string_view kWatchFilterLabel = "cluster.x-k8s.io/watch-filter";
 
 std::string clusterIdOf(const Family& family) { return textAt(family.controlPlane->json(), "status.id"); }
 
@@ -20,7 +19,7 @@ Result<bool> mayBelongTo(const kube::Objects& objects, const Family& family, con
 
 Json marked(Json object, const Family& family) {
   JsonObject labels{{access::kClusterNameLabel, family.membership.clusterName}};
-  if (const auto filter = family.rosaCluster->label(kWatchFilterLabel)) labels[kWatchFilterLabel] = *filter;
+  if (const auto filter = family.rosaCluster->label(kube::kShareLabel)) labels[kube::kShareLabel] = *filter;
   slot(object, "metadata.labels") = std::move(labels);
   slot(object, "metadata.annotations") = JsonObject{{access::kClusterIdAnnotation, clusterIdOf(family)}};
   return object;
@@ -59,7 +58,8 @@ Result<ocm::NodePools> findUnkept(const kube::Objects& objects, const Family& fa
   return pools;
 }
 
-Result<> planImport(const kube::Objects& objects, const Family& family, const ocm::NodePool& pool, engine::Plan& plan) {
+Result<> observeImport(const kube::Objects& objects, const Family& family, const ocm::NodePool& pool,
+                       engine::Plan& plan) {
   const kube::Kind* kind = TRY(access::servedVersion(objects, access::kCapiMachinePools));
   if (kind == nullptr) return {};
   const std::string& clusterName = family.membership.clusterName;

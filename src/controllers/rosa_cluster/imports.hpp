@@ -16,6 +16,7 @@ struct Family {
 Result<ocm::NodePools> findUnkept(const kube::Objects& objects, const Family& family, ocm::NodePools pools);
 
 /// Adds the steps that import one of them, or the conflict that prevents it.
-Result<> planImport(const kube::Objects& objects, const Family& family, const ocm::NodePool& pool, engine::Plan& plan);
+Result<> observeImport(const kube::Objects& objects, const Family& family, const ocm::NodePool& pool,
+                       engine::Plan& plan);
 
 }  // namespace davit::rosa_cluster

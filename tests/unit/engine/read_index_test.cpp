@@ -41,9 +41,18 @@ TEST_F(ReadIndexTest, RelabellingWakesBothTheSelectorItLeftAndTheOneItJoined) {
             (Strings{"x", "y"}));
 }
 
+TEST_F(ReadIndexTest, ASelectionInOneNamespaceIsNotWokenFromAnother) {
+  test::must(reader("job").list(kube::kSecret, "a", kube::Selector::matching({{"team", "x"}})));
+  EXPECT_EQ(woken(nullptr, secretWith({"a", "s"}, {{"team", "x"}})), Strings{"job"});
+  EXPECT_EQ(woken(nullptr, secretWith({"a", "s"}, {{"team", "y"}})), Strings{});
+  EXPECT_EQ(woken(nullptr, secretWith({"b", "s"}, {{"team", "x"}})), Strings{});
+}
+
 TEST_F(ReadIndexTest, ANewPassForgetsWhatTheLastOneRead) {
   test::must(reader("job").get(kube::kSecret, {"a", "old"}));
   test::must(reader("job").get(kube::kSecret, {"a", "new"}));
+  EXPECT_FALSE(index.hasReader(kube::kSecret, {"a", "old"}));
+  EXPECT_TRUE(index.hasReader(kube::kSecret, {"a", "new"}));
   EXPECT_EQ(woken(secretWith({"a", "old"}), nullptr), Strings{});
   EXPECT_EQ(woken(secretWith({"a", "new"}), nullptr), Strings{"job"});
 }

@@ -29,6 +29,13 @@ TEST(ListIndex, CoversObjectsFromBeforeAndAfterTheFirstSelection) {
   EXPECT_THAT(namesListing(store, "b"), ElementsAre("early"));
 }
 
+TEST(ListIndex, TakesAStringForAListOfOne) {
+  ObjectStore store;
+  store.put(withMembers("single", "a"));
+  store.put(withMembers("longer", "ab"));
+  EXPECT_THAT(namesListing(store, "a"), ElementsAre("single"));
+}
+
 TEST(ObjectStoreAsText, GivesBackWhatWasPutAndForgetsWhatWasErased) {
   ObjectStore store(KeptObject::Form::Text);
   const ObjectPtr object = makeObject(test::json(

@@ -1,6 +1,5 @@
-#include "controllers/control_plane/upkeep.hpp"
-
 #include "controllers/control_plane/manifest.hpp"
+#include "controllers/control_plane/parts.hpp"
 #include "controllers/control_plane/status.hpp"
 #include "fixtures.hpp"
 
@@ -20,7 +19,7 @@ Facts running(std::string_view objectPatch, std::string_view clusterPatch = "{}"
 
 Plan upkeepOf(const Facts& facts) {
   Plan plan;
-  reportUpkeep(planUpkeepParts(facts, kNow, plan), plan.status);
+  reportUpkeep(planParts(facts, kNow, plan), plan.status);
   return plan;
 }
 
@@ -200,7 +199,7 @@ TEST(ExternalAuthentication, AnInheritedProviderIsLeftAloneUntilItsSecretChanges
 TEST(ExternalAuthentication, AProviderThatWasJustMadeIsNotSentAgain) {
   Facts facts = withProvider("first");
   facts.externalAuth->live.clear();
-  foldUpkeepStep(facts, upkeepOf(facts).steps.at(0), nullptr);
+  foldPartStep(facts, upkeepOf(facts).steps.at(0), nullptr);
   EXPECT_THAT(stepIds(upkeepOf(facts)), ElementsAre("update ocm.external-auth-digest prod"));
 }
 

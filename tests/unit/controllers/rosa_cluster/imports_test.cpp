@@ -23,7 +23,7 @@ class Imports : public testing::Test {
 
   engine::Plan plan() {
     engine::Plan planned;
-    must(planImport(objects, family, workers, planned));
+    must(observeImport(objects, family, workers, planned));
     return planned;
   }
 };

@@ -1,4 +1,4 @@
-#include "controllers/control_plane/upkeep.hpp"
+#include "controllers/control_plane/parts.hpp"
 
 #include "base/text.hpp"
 #include "controllers/control_plane/changes.hpp"
@@ -27,7 +27,7 @@ void foldProvider(ExternalAuth& auth, const engine::Step& step) {
 
 }  // namespace
 
-void readUpkeep(const kube::Objects& objects, const ocm::Reader& ocm, TimePoint now, Facts& facts) {
+void readParts(const kube::Objects& objects, const ocm::Reader& ocm, TimePoint now, Facts& facts) {
   if (facts.usesExternalAuth()) facts.externalAuth = readExternalAuth(objects, ocm, facts);
   if (!facts.cluster.isReady()) return;
   facts.forwarders.emplace(ocm.list(forwardersPath(facts.cluster.id())).during("listing log forwarders"));
@@ -42,21 +42,21 @@ Result<> checkForPassingTrouble(const Facts& facts) {
   return {};
 }
 
-std::vector<engine::Condition> planUpkeepParts(const Facts& facts, TimePoint now, engine::Plan& plan) {
+std::vector<engine::Condition> planParts(const Facts& facts, TimePoint now, engine::Plan& plan) {
   std::vector<engine::Condition> conditions{planChanges(facts, plan)};
   if (facts.cluster.isReady()) conditions.push_back(planUpgrade(facts, now, plan));
   if (facts.usesExternalAuth()) conditions.push_back(planExternalAuth(facts, plan));
   if (facts.cluster.exists() && facts.claim() == engine::Claim::Takeable) {
     for (engine::Step& step : plan.steps) {
-      if (isUpkeepStep(step)) step.needs.push_back(markStep(facts, facts.owner.id).id());
+      if (isPartStep(step)) step.needs.push_back(markStep(facts, facts.owner.id).id());
     }
   }
   return conditions;
 }
 
-bool isUpkeepStep(const engine::Step& step) { return conditionTypeFor(step) != nullptr; }
+bool isPartStep(const engine::Step& step) { return conditionTypeFor(step) != nullptr; }
 
-Result<Json> performUpkeepStep(const engine::Step& step, const ocm::Client& ocm) {
+Result<Json> performPartStep(const engine::Step& step, const ocm::Client& ocm) {
   const Json& given = at(step.address, "body");
   const Json body = given.is_null() ? engine::revealed(step.after) : given;
   Result<Json> reply = sendToOcm(ocm, step, body);
@@ -68,7 +68,7 @@ Result<Json> performUpkeepStep(const engine::Step& step, const ocm::Client& ocm)
   return error;
 }
 
-void foldUpkeepStep(Facts& facts, const engine::Step& step, const Json& result) {
+void foldPartStep(Facts& facts, const engine::Step& step, const Json& result) {
   if (step.type == kUpgradeStep) {
     ocm::UpgradePolicy policy = ocm::UpgradePolicy::of(result);
     policy.version = textAt(step.after, "version");
