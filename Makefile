@@ -84,4 +84,4 @@ format: deps
 	scripts/tools ruff format
 
 clean:
-	rm -rf bin build
+	rm -rf bin build dist

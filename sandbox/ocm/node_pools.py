@@ -110,11 +110,6 @@ class NodePools:
     def find(self, cluster_id: str, id: str) -> Pool:
         return lookup(self._of(cluster_id), id, "Node pool")
 
-    def autoscale(self, cluster_id: str, id: str, nodes: int) -> None:
-        """Does what the cluster's autoscaler would."""
-        with self._api.lock:
-            self.find(cluster_id, id).report(nodes, "ready")
-
     def _of(self, cluster_id: str) -> dict[str, Pool]:
         """A cluster's pools, once time has passed for them."""
         cluster, pools = self._clusters.find(cluster_id), self._pools[cluster_id]
