@@ -14,9 +14,7 @@ include(cmake/Folders.cmake)
 
 # Lowest layer first. A folder may include only the folders that it links.
 foreach(folder base http aws ocm gcp kube engine access hypershift controllers cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 
 include(cmake/Install.cmake)

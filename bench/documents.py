@@ -37,7 +37,7 @@ def _documents() -> Iterator[Json]:
         yield group(namespace=name, targetNamespaces=[name])
         yield hosted.cluster()
         yield hosted.control_plane()
-        yield role_config(name)
+        yield role_config(name, f"p{index % 4096:03x}")
         yield control_plane(name, name)
         yield machine_pool(name, name)
 

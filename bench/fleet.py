@@ -99,6 +99,8 @@ class Fleet:
         newcomer = kube.get("ROSAControlPlane", NEWCOMER, NEWCOMER)["status"]["id"]
         writes = [event for event in audit.writes() if not _concerns_newcomer(event)]
         outside = [call for call in traffic.writes() if NEWCOMER not in call.text and newcomer not in call.text]
+        for write in [*(event["requestURI"] for event in writes), *outside]:
+            print(f"A write after the restart: {write}")
         return {**cost, "Other writes": len(writes) + len(outside), **figures}
 
     def _create_cluster(self, index: int) -> None:

@@ -190,6 +190,8 @@ class Traffic:
     def _serve(self, service: Service, request: Request) -> Response | None:
         call = service.describe(request)
         with self._lock:
+            if request.is_abandoned():  # From a client that was killed as it sent this; the next test must not see it.
+                return None
             self._calls.append(call)
             fault = next((fault for fault in self._faults if fault.claims(call)), None)
         if fault:

@@ -18,7 +18,7 @@ constexpr std::array kRootFiles = {
 
 std::string findSystemRoots() {
   for (const char* file : kRootFiles) {
-    if (access(file, R_OK) == 0) return file;
+    if (::access(file, R_OK) == 0) return file;
   }
   return "";
 }

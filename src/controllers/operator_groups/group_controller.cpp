@@ -26,7 +26,7 @@ engine::Description describeGroups() {
           .statusTimestamp = "lastUpdated",
           .emitsEvents = false,
           .stepsInTurn = true,
-          .workers = 12};
+          .workers = 10};
 }
 
 Result<> observeRoles(const kube::Objects& objects, const kube::Key& key, GroupFacts& facts) {
