@@ -18,6 +18,7 @@ from sandbox.kube import Kube, condition
 from sandbox.manifests import control_plane, inline_roles, machine_pool
 from sandbox.operator_groups import group
 from sandbox.process import free_ports
+from sandbox.traffic import Call
 from sandbox.wait import eventually
 from sandbox.world import Sandbox
 
@@ -98,7 +99,7 @@ class Fleet:
             cost = self._cost(davit, start)
         newcomer = kube.get("ROSAControlPlane", NEWCOMER, NEWCOMER)["status"]["id"]
         writes = [event for event in audit.writes() if not _concerns_newcomer(event)]
-        outside = [call for call in traffic.writes() if NEWCOMER not in call.text and newcomer not in call.text]
+        outside = [call for call in traffic.writes() if not re.search(f"{NEWCOMER}|{newcomer}", _whole(call))]
         for write in [*(event["requestURI"] for event in writes), *outside]:
             print(f"A write after the restart: {write}")
         return {**cost, "Other writes": len(writes) + len(outside), **figures}
@@ -139,6 +140,11 @@ class Fleet:
 
 def _is_ready(found: Json) -> bool:
     return condition(found, "Ready").get("status") == "True"
+
+
+def _whole(call: Call) -> str:
+    """Only the host tells whose OAuth server a login goes to."""
+    return f"{call.request.headers.get('host')} {call.text}"
 
 
 def _concerns_newcomer(event: Json) -> bool:

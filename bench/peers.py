@@ -6,14 +6,16 @@ from pathlib import Path
 from sandbox import Json, definitions
 from sandbox.kube import Kube
 from sandbox.kubernetes import OPERATOR_NAMESPACE
-from sandbox.manifests import identity, manifest, secret
+from sandbox.manifests import INFRASTRUCTURE, identity, manifest, secret
 from sandbox.openshift import RELEASE
 from sandbox.world import Sandbox
 
 
 def capa(sandbox: Sandbox, path: Path) -> list[str]:
     """Only its ROSA controllers are on, which is the least that it can cost."""
+    kind = _any_shape(INFRASTRUCTURE, "ROSAOCMRoleConfig", "rosaocmroleconfigs", "Cluster")
     kube = Kube(sandbox.kubernetes.api, OPERATOR_NAMESPACE)
+    definitions.install(kube, [kind])
     login = {"ocmToken": sandbox.ocm.sso.access_token(3600), "ocmApiUrl": sandbox.ocm.url}
     kube.apply_all([secret("rosa-creds-secret", None, **login), identity("Controller", "default")])
     # It will not start without a certificate for its webhooks, although none is registered here.

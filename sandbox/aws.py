@@ -37,6 +37,7 @@ class Aws:
         self._side_door = stack.enter_context(Server(lambda request: self._call_moto(request, checked=False))).url
         self._clients: dict[tuple[str, str, str], Any] = {}
         self._has_user = False
+        stack.callback(self.reset)  # The next sandbox in this process gets the same moto.
 
     def environment(self) -> dict[str, str]:
         return {
