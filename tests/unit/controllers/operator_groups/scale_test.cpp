@@ -3,6 +3,14 @@
 #include "engine/read_index.hpp"
 #include "world.hpp"
 
+// ThreadSanitizer has an operator new that cannot be replaced. It misses nothing here, as there is one thread.
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#define DAVIT_UNDER_TSAN
+#endif
+#endif
+#ifndef DAVIT_UNDER_TSAN
+
 namespace {
 thread_local std::size_t allocations = 0;
 }
@@ -91,3 +99,5 @@ TEST_F(Fleet, ANamespaceEventCostsTheSameAmongTenThousandGroupsAsAmongAHundred) 
 
 }  // namespace
 }  // namespace davit::operator_groups
+
+#endif
