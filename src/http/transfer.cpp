@@ -157,7 +157,8 @@ Result<Response> Transfer::await(const std::function<void()>& cancel) {
     }
     lock.lock();
   }
-  if (*code_ != CURLE_OK && wanted) return failure(*code_);
+  // The API server hangs up on a client that it has not authenticated, at times before its answer is out.
+  if (*code_ != CURLE_OK && wanted && response_.status != 401) return failure(*code_);
   if (!response_.ok()) hideEchoes(request_, response_);
   return std::move(response_);
 }
