@@ -69,6 +69,10 @@ def test_a_group_that_changes_share_keeps_its_roles_and_label(kube, run_groups, 
         run_groups("--watch-filter", share)
     wait_for_roles(kube, namespace=namespace)
     eventually(lambda: labelled_for(kube, namespace) == {uid})
+    # Once it has labelled a later namespace, green has seen that label too.
+    later, _ = tenant(kube, "green")
+    eventually(lambda: labelled_for(kube, later))
+    eventually(lambda: any(later in write["requestURI"] for write in audit.writes("namespaces")), "the audit log")
 
     def marks():
         return [

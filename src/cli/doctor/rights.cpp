@@ -54,6 +54,7 @@ Result<std::set<Right>> findLacking(const kube::Client& client, const std::set<R
                                     const std::optional<kube::Key>& account) {
   std::map<Right, bool> answers;
   std::vector<Task> reviews;
+  reviews.reserve(rights.size());
   for (const Right& right : rights) {
     reviews.push_back(into(answers[right], [&] { return isAllowed(client, right, account); }));
   }
