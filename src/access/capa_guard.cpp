@@ -102,6 +102,7 @@ class YieldingController final : public engine::Controller {
   [[nodiscard]] Result<engine::Health> health(const kube::Objects& objects, const kube::Object& object) const override {
     return inner_->health(objects, object);
   }
+  void forget(const kube::Key& key) const override { inner_->forget(key); }
 
   [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& key,
                                                               const kube::ObjectPtr& object) const override {

@@ -1,14 +1,12 @@
 #include "access/ocm_access.hpp"
 
 #include "access/identity.hpp"
-#include "base/crypto.hpp"
 #include "base/text.hpp"
 
 namespace davit::access {
 namespace {
 
 constexpr const char* kOwnOcmSecret = "rosa-creds-secret";
-constexpr Duration kClientLifetime = 24h;  // So that credentials that were replaced leave memory.
 
 /// Credentials, and the URLs that came with them.
 struct OcmSource {
@@ -139,43 +137,25 @@ Error asLoginFailure(const Error& error) {
 }  // namespace
 
 OcmAccess::OcmAccess(const engine::Services& services, Options options)
-    : services_(services), options_(std::move(options)), clients_(services.clock), lastClients_(services.clock) {}
+    : services_(services), options_(std::move(options)), logins_(services.transport, services.clock) {}
 
 std::vector<engine::Read> OcmAccess::reads() {
   return {{{.kind = kube::kSecret, .keep = kube::WatchSpec::Keep::Read, .perNamespace = true}}};
 }
 
-Result<ocm::Client> OcmAccess::client(const kube::Objects& objects, const kube::Object& object) const {
-  Result<ocm::Client> current = currentClient(objects, object);
+Result<ocm::Client> OcmAccess::client(const kube::Objects& objects, const kube::Object& object,
+                                      const OcmUser& user) const {
   const kube::Key secret{object.space(), textAt(object.json(), "spec.credentialsSecretRef.name")};
-  if (secret.name.empty() || !object.isStored()) return current;
-
-  // Deleting a namespace removes its Secrets at once, and allows no new one.
-  const std::string user = object.uid() + "/" + secret.name;
-  if (current) {
-    lastClients_.forget(user);
-  } else if (!object.isDeleting() || TRY(objects.get(kube::kSecret, secret))) {
-    return current;
-  }
-  return lastClients_.get(user, [&]() -> Result<Expiring<ocm::Client>> {
-    return Expiring<ocm::Client>{TRY(current), services_.clock.now() + kClientLifetime};
-  });
-}
-
-Result<ocm::Client> OcmAccess::currentClient(const kube::Objects& objects, const kube::Object& object) const {
+  const std::string reference = object.uid() + "/" + secret.name;
   const Result<OcmSource> source = sourceFor(objects, object, services_, options_);
+  // Deleting a namespace removes its Secrets at once, and allows no new one.
+  if (!source && object.isDeleting() && !secret.name.empty() && !TRY(objects.get(kube::kSecret, secret))) {
+    if (std::optional<ocm::Client> last = logins_.last(user, reference)) return std::move(*last);
+  }
   if (!source) return asLoginFailure(source.error());
   const Result<ocm::Site> site = siteFor(*source, services_.environment, options_);
   if (!site) return asLoginFailure(site.error());
-
-  // The origin is part of the key because errors name it, and one tenant must not learn of another's Secret.
-  const ocm::Credentials& credentials = source->credentials;
-  const Strings identity{site->apiUrl,         site->tokenUrl,           credentials.origin,
-                         credentials.clientId, credentials.clientSecret, credentials.token};
-  return clients_.get(sha256(toJson(toArray(identity))), [&]() -> Result<Expiring<ocm::Client>> {
-    return Expiring<ocm::Client>{{services_.transport, services_.clock, *site, credentials},
-                                 services_.clock.now() + kClientLifetime};
-  });
+  return logins_.use(user, reference, *site, source->credentials);
 }
 
 engine::Plan withExpiryOf(const ocm::Reader& ocm, engine::Plan plan) {

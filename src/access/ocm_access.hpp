@@ -1,8 +1,8 @@
 #pragma once
 
+#include "access/ocm_logins.hpp"
 #include "access/options.hpp"
 #include "engine/controller.hpp"
-#include "ocm/client.hpp"
 
 namespace davit::access {
 
@@ -24,15 +24,15 @@ class OcmAccess {
   /// Reads `objects` and contacts nothing else: the first request logs in. Whatever is wrong with the credentials, now
   /// or then, is an Error whose reason is ocm::kLoginFailed. An object that is being deleted, and whose Secret has
   /// gone first, keeps the login that it last had in this process.
-  [[nodiscard]] Result<ocm::Client> client(const kube::Objects& objects, const kube::Object& object) const;
+  [[nodiscard]] Result<ocm::Client> client(const kube::Objects& objects, const kube::Object& object,
+                                           const OcmUser& user = {}) const;
+  /// A controller that calls `client` passes on Controller::forget.
+  void forget(const OcmUser& user) const { logins_.forget(user); }
 
  private:
-  [[nodiscard]] Result<ocm::Client> currentClient(const kube::Objects& objects, const kube::Object& object) const;
-
   const engine::Services services_;
   const Options options_;
-  mutable Memo<ocm::Client> clients_;
-  mutable Memo<ocm::Client> lastClients_;  ///< By object and Secret.
+  mutable OcmLogins logins_;
 };
 
 /// The plan, with the end of the OCM credentials among its expiries if they have one.

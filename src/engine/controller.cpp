@@ -37,6 +37,8 @@ std::vector<ReadProblem> Controller::validateReads(const kube::Objects& /*files*
   return {};
 }
 
+void Controller::forget(const kube::Key& /*key*/) const {}
+
 Result<Health> Controller::health(const kube::Objects& /*objects*/, const kube::Object& object) const {
   const Json& ready = object.condition(description_.readyCondition);
   const std::string message = textAt(ready, "message");

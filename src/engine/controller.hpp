@@ -107,6 +107,9 @@ class Controller {
   [[nodiscard]] virtual Plan report(const kube::Objects& objects, const kube::Object& object,
                                     const Error& error) const = 0;
 
+  /// The operator is done with the key: its object is gone, or no longer ours. Drops what was kept between its passes.
+  virtual void forget(const kube::Key& key) const;
+
   /// From stored status alone.
   [[nodiscard]] virtual Result<Health> health(const kube::Objects& objects, const kube::Object& object) const;
 

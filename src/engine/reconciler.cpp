@@ -226,6 +226,7 @@ PassEnd Reconciler::reconcile(const kube::Objects& objects, const Schedule::Turn
 void Reconciler::forget(const kube::Key& key) {
   remember(key, {});
   objectMetrics_.forget(key);
+  controller_.forget(key);
 }
 
 Strings Reconciler::remarksOn(const kube::Key& key) {

@@ -123,12 +123,14 @@ class ControlPlaneController final : public engine::Controller {
     if (membership.paused) return engine::fixedPass(access::pausedByCluster(membership.clusterName));
     if (membership.awaitsOwner) return engine::fixedPass(planUnclaimed());
 
-    const ocm::Client ocm = TRY(ocm_->client(objects, *object));
+    const ocm::Client ocm = TRY(ocm_->client(objects, *object, {kind(), object->key()}));
     const Sources sources{objects, ocm, *aws_, passwords_, services_.settings, services_.clock.now()};
     Facts facts = TRY(gatherFacts(sources, object, membership));
     return std::unique_ptr<engine::Pass>(
         std::make_unique<ControlPlanePass>(std::move(facts), ocm, services_, passwords_));
   }
+
+  void forget(const kube::Key& key) const override { ocm_->forget({kind(), key}); }
 
   [[nodiscard]] engine::Plan report(const kube::Objects& /*objects*/, const kube::Object& object,
                                     const Error& error) const override {

@@ -135,11 +135,13 @@ class PoolController final : public engine::Controller {
       return engine::fixedPass(access::pausedByCluster(facts.membership.cluster->name()));
     if (!needsOcm(facts)) return engine::fixedPass(planFor(facts, now));
 
-    const ocm::Client ocm = TRY(ocm_->client(objects, *facts.membership.controlPlane));
+    const ocm::Client ocm = TRY(ocm_->client(objects, *facts.membership.controlPlane, {kind(), object->key()}));
     TRY(readClouds({objects, ocm, *lists_, providerIds_, now}, facts));
     if (!planFor(facts, now).steps.empty()) TRY(checkClusterOwner(ocm, facts, services_.settings));
     return std::unique_ptr<engine::Pass>(std::make_unique<PoolPass>(std::move(facts), ocm, *lists_, services_.clock));
   }
+
+  void forget(const kube::Key& key) const override { ocm_->forget({kind(), key}); }
 
   [[nodiscard]] engine::Plan report(const kube::Objects& /*objects*/, const kube::Object& object,
                                     const Error& error) const override {

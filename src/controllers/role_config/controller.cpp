@@ -93,7 +93,7 @@ class RoleConfigController final : public engine::Controller {
     }
     Facts facts = TRY(factsIn(*object, services_));
     const aws::Session session = TRY(aws_->session(objects, *object));
-    const Result<ocm::Client> ocm = ocm_->client(objects, *object);
+    const Result<ocm::Client> ocm = ocm_->client(objects, *object, {kind(), key});
     const aws::IamReader iam(session);
     const auto logIn = [&]() -> Result<> {
       facts.caller = TRY(access::AwsLogin::of(session)).caller;
@@ -114,6 +114,8 @@ class RoleConfigController final : public engine::Controller {
     }
     return std::make_unique<RolesPass>(std::move(facts), ocm, Performer(session, ocm, services_.clock));
   }
+
+  void forget(const kube::Key& key) const override { ocm_->forget({kind(), key}); }
 
   [[nodiscard]] engine::Plan report(const kube::Objects& /*objects*/, const kube::Object& object,
                                     const Error& error) const override {

@@ -80,6 +80,8 @@ class ClusterController final : public engine::Controller {
     return engine::fixedPass(std::move(plan));
   }
 
+  void forget(const kube::Key& key) const override { ocm_->forget({kind(), key}); }
+
   /// Trouble with an import must not keep the endpoint from Cluster API.
   [[nodiscard]] Plan report(const kube::Objects& objects, const kube::Object& object,
                             const Error& error) const override {
@@ -104,7 +106,7 @@ class ClusterController final : public engine::Controller {
 
  private:
   Result<> observeImports(const kube::Objects& objects, const Family& family, Plan& plan) const {
-    const ocm::Client ocm = TRY(ocm_->client(objects, *family.controlPlane));
+    const ocm::Client ocm = TRY(ocm_->client(objects, *family.controlPlane, {kind(), family.rosaCluster->key()}));
     access::NodePoolLists::Answer answer = TRY(lists_->get(ocm, *family.controlPlane, *family.rosaCluster));
     ocm::NodePools unkept = TRY(findUnkept(objects, family, *answer.value));
     // An older list may hold a pool that has just been deleted, which its import would make again.

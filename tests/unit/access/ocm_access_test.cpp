@@ -115,5 +115,37 @@ TEST_F(OcmLogin, ALoginLastsUntilItsSecretChanges) {
   EXPECT_EQ(std::ranges::count(transport.requests, "POST", &http::Request::method), 2);
 }
 
+TEST_F(OcmLogin, ALoginIsSharedAndLeavesMemoryWithItsLastUser) {
+  const OcmAccess access({settings, environment, clock, transport}, options);
+  putSecret({"team", "ocm"}, {{"ocmToken", "t"}});
+  const auto user = [](const char* name) { return OcmUser{kRosaRoleConfig, {"team", name}}; };
+  const auto loginsAfterUseBy = [&](const char* name) {
+    test::must(test::must(access.client(objects, subject("team", "ocm"), user(name))).get("/clusters"));
+    return std::ranges::count(transport.requests, "POST", &http::Request::method);
+  };
+  EXPECT_EQ(loginsAfterUseBy("a"), 1);
+  EXPECT_EQ(loginsAfterUseBy("b"), 1);
+  access.forget(user("a"));
+  EXPECT_EQ(loginsAfterUseBy("b"), 1);
+  access.forget(user("b"));
+  EXPECT_EQ(loginsAfterUseBy("a"), 2);
+}
+
+TEST_F(OcmLogin, OnlyAnObjectThatIsBeingDeletedOutlivesItsSecret) {
+  const OcmAccess access({settings, environment, clock, transport}, options);
+  putSecret({"team", "ocm"}, {{"ocmToken", "t"}});
+  Json object = subject("team", "ocm").json();
+  slot(object, "metadata.uid") = "first";
+  test::must(access.client(objects, kube::Object(object)));
+
+  const kube::MemoryObjects noSecrets;
+  EXPECT_FALSE(access.client(noSecrets, kube::Object(object)));
+  slot(object, "metadata.deletionTimestamp") = "2030-01-01T00:00:00Z";
+  EXPECT_TRUE(access.client(noSecrets, kube::Object(object)));
+  EXPECT_TRUE(access.client(noSecrets, kube::Object(object), {kRosaMachinePool, {"team", "borrower"}}));
+  slot(object, "metadata.uid") = "namesake";
+  EXPECT_FALSE(access.client(noSecrets, kube::Object(object)));
+}
+
 }  // namespace
 }  // namespace davit::access
