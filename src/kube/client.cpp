@@ -133,6 +133,7 @@ Result<> Client::watch(const Kind& kind, const ListOptions& options, const std::
   std::string line;
   Result<> outcome;
   const auto deliver = [&]() -> Result<> {
+    cutManagedFields(line);
     Json event = parseReplyJson(std::exchange(line, {})).value_or(Json());
     const std::string type = textAt(event, "type");
     Json& object = slot(event, "object");
@@ -205,10 +206,7 @@ http::Request Client::requestFor(std::string method, const Kind& kind, const Key
 Result<Json> Client::write(http::Request request, const Json& body, std::string_view contentType) const {
   request.headers.emplace_back("Content-Type", contentType);
   request.body = toJson(body);
-  Json stored = TRY(call(request));
-  // They are most of the answer, which is copied on its way to the cache.
-  if (at(stored, "metadata").is_object()) slot(stored, "metadata").get_object().erase("managedFields");
-  return stored;
+  return call(request);
 }
 
 Result<Json> Client::call(const http::Request& request) const {
@@ -219,12 +217,13 @@ Result<Json> Client::call(const http::Request& request) const {
         if (!outcome) return outcome.error().fault == Fault::Transient && ++unanswered < 2;
         return (outcome->status == 429 || outcome->status >= 500) && !outcome->header("retry-after").empty();
       }};
-  const http::Response response = TRY(http::withRetries(clock_, policy, [&] {
+  http::Response response = TRY(http::withRetries(clock_, policy, [&] {
     return authenticated(request, [&](const http::Request& full) { return transport_.send(full); });
   }));
   if (response.status == 404 && !isFromApiServer(response))
     return transient("{} answered with status 404, but not as an API server; check any gateway before it", server());
   if (!response.ok()) return errorFromResponse(response, isWrite);
+  if (isWrite) cutManagedFields(response.body);
   Result<Json> body = parseReplyJson(response.body);
   if (!body || !body->is_object())
     return Error{isWrite ? Fault::Uncertain : Fault::Transient, server() + " did not answer as an API server"};

@@ -3,19 +3,35 @@
 namespace davit::kube {
 namespace {
 
+/// Follows JSON text letter by letter.
+class Nesting {
+ public:
+  /// The depth at this letter. A bracket counts as inside what it opens or closes.
+  std::size_t at(char letter) {
+    if (inString_) {
+      inString_ = letter != '"' || escaped_;
+      escaped_ = letter == '\\' && !escaped_;
+      return depth_;
+    }
+    inString_ = letter == '"';
+    if (letter == '{' || letter == '[') return ++depth_;
+    return (letter == '}' || letter == ']') && depth_ > 0 ? depth_-- : depth_;
+  }
+
+ private:
+  std::size_t depth_ = 0;
+  bool inString_ = false;
+  bool escaped_ = false;
+};
+
 std::string withoutDeepValues(std::string_view text) {
   std::string kept;
-  std::size_t depth = 0;
-  bool inString = false;
-  bool escaped = false;
+  Nesting nesting;
+  bool wasKept = true;
   for (const char letter : text) {
-    const bool opens = !inString && (letter == '{' || letter == '[');
-    const bool closes = !inString && (letter == '}' || letter == ']');
-    if (opens && ++depth == kMaxNesting + 1) kept += "null";
-    if (depth <= kMaxNesting) kept += letter;
-    if (closes && depth > 0) --depth;
-    if (letter == '"' && !escaped) inString = !inString;
-    escaped = letter == '\\' && !escaped;
+    const bool isKept = nesting.at(letter) <= kMaxNesting;
+    if (isKept) kept += letter;
+    if (std::exchange(wasKept, isKept) && !isKept) kept += "null";
   }
   return kept;
 }
@@ -25,6 +41,19 @@ std::string withoutDeepValues(std::string_view text) {
 Result<Json> parseReplyJson(std::string_view text) {
   Result<Json> whole = parseJson(text);
   return whole ? std::move(whole) : parseJson(withoutDeepValues(text));
+}
+
+void cutManagedFields(std::string& text) {
+  // A string cannot hold this, for its quotes would be escaped. The server writes no spaces, and never this key first.
+  constexpr std::string_view lead = R"(,"managedFields":[)";
+  const std::size_t start = text.find(lead);
+  if (start == std::string::npos) return;
+  Nesting nesting;
+  for (std::size_t end = start + lead.size() - 1; end < text.size(); ++end) {
+    if (nesting.at(text[end]) > 0) continue;
+    text.erase(start, end - start);
+    return;
+  }
 }
 
 }  // namespace davit::kube
