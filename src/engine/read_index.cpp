@@ -1,33 +1,38 @@
 #include "engine/read_index.hpp"
 
+#include "engine/plan.hpp"
+
 namespace davit::engine {
 namespace {
-
-enum class Asked : char { Name = 'n', Namespace = 's', Term = 't' };
 
 /// Enough to tell a term that all read from one that few do.
 constexpr std::size_t kLargeCrowd = 32;
 
-std::size_t topicOf(const kube::Kind& kind, Asked asked, std::string_view what) {
-  const std::hash<std::string_view> hash;
-  return ((hash(kind.plural) * 31 + hash(kind.group)) * 31 + static_cast<std::size_t>(asked)) * 31 + hash(what);
+/// Also what the other topics there are made from. An empty `space` is all namespaces.
+std::size_t topicOfNamespace(const kube::Kind& kind, std::string_view space) {
+  return foldHash(foldHash(foldHash(0, kind.group), kind.plural), space);
 }
 
-/// An empty `space` is all namespaces.
-std::size_t topicOfTerm(const kube::Kind& kind, std::string_view space, std::string_view term) {
-  return topicOf(kind, Asked::Term, term) * 31 + std::hash<std::string_view>()(space);
+std::size_t topicOfName(const kube::Kind& kind, const kube::Key& key) {
+  return foldHash(topicOfNamespace(kind, key.space), key.name);
 }
 
-std::vector<std::size_t> topicsTouching(const kube::Kind& kind, const kube::Object& object,
-                                        const std::set<std::string>& listPaths) {
-  std::vector<std::size_t> topics = {topicOf(kind, Asked::Name, object.key().text()),
-                                     topicOf(kind, Asked::Namespace, "")};
-  const std::string space = object.space();
-  if (!space.empty()) topics.push_back(topicOf(kind, Asked::Namespace, space));
-  for (const std::string& term : kube::indexTerms(object, listPaths)) {
-    topics.push_back(topicOfTerm(kind, "", term));
-    if (!space.empty()) topics.push_back(topicOfTerm(kind, space, term));
+std::size_t topicOfTerm(std::size_t namespaceTopic, kube::Term term) { return namespaceTopic * 31 + term; }
+
+/// Sorted and distinct.
+std::vector<std::size_t> topicsTouchedBy(const kube::Change& change, const std::set<std::string>& listPaths) {
+  const kube::Key key = (change.after ? change.after : change.before)->key();
+  std::vector<std::size_t> places = {topicOfNamespace(change.kind, "")};
+  if (!key.space.empty()) places.push_back(topicOfNamespace(change.kind, key.space));
+  std::vector<std::size_t> topics = places;
+  topics.push_back(topicOfName(change.kind, key));
+  for (const kube::ObjectPtr& object : {change.before, change.after}) {
+    for (const kube::Term term : object ? kube::indexTerms(*object, listPaths) : kube::Terms()) {
+      for (const std::size_t place : places) topics.push_back(topicOfTerm(place, term));
+    }
   }
+  std::ranges::sort(topics);
+  topics.erase(std::ranges::unique(topics).begin(), topics.end());
   return topics;
 }
 
@@ -39,38 +44,60 @@ ReadIndex::Recorder::Recorder(ReadIndex& index, const kube::Objects& source, Job
 }
 
 Result<kube::ObjectPtr> ReadIndex::Recorder::get(const kube::Kind& kind, const kube::Key& key) const {
-  index_.subscribe(job_, topicOf(kind, Asked::Name, key.text()), nullptr);
+  index_.subscribeToName(job_, kind, key);
   return source_.get(kind, key);
 }
 
 Result<std::vector<kube::ObjectPtr>> ReadIndex::Recorder::list(const kube::Kind& kind, const std::string& space,
                                                                const kube::Selector& selector) const {
-  const Strings anchors = index_.anchor(kind, space, selector);
-  // What has the anchor of a lone requirement matches it.
-  const bool topicsSayAll = selector.requirements.size() == (anchors.empty() ? 0U : 1U);
-  const Filter filter = topicsSayAll ? nullptr : std::make_shared<const kube::Selector>(selector);
-  if (anchors.empty()) index_.subscribe(job_, topicOf(kind, Asked::Namespace, space), filter);
-  for (const std::string& anchor : anchors) index_.subscribe(job_, topicOfTerm(kind, space, anchor), filter);
+  index_.subscribeToSelection(job_, kind, space, selector, Interest::Contents);
   return source_.list(kind, space, selector);
 }
 
-Strings ReadIndex::anchor(const kube::Kind& kind, const std::string& space, const kube::Selector& selector) {
-  const std::lock_guard lock(mutex_);
-  listPaths_.merge(selector.listPaths());
-  return selector.anchors([&](const std::string& term) {
-    const Topic topic = topicOfTerm(kind, space, term);
-    auto entry = byTopic_.lower_bound({topic, nullptr});
-    std::size_t crowd = 0;
-    for (; crowd < kLargeCrowd && entry != byTopic_.end() && entry->first == topic; ++entry) ++crowd;
-    return crowd;
-  });
+Result<std::vector<kube::Key>> ReadIndex::Recorder::keys(const kube::Kind& kind, const std::string& space,
+                                                         const kube::Selector& selector) const {
+  index_.subscribeToSelection(job_, kind, space, selector, Interest::Presence);
+  return source_.keys(kind, space, selector);
 }
 
-void ReadIndex::subscribe(const Job& job, Topic topic, Filter filter) {
+bool ReadIndex::Subscription::isConcerned(const kube::Change& change) const {
+  const auto selects = [this](const kube::ObjectPtr& object) {
+    return object && (!filter || filter->matches(*object));
+  };
+  return interest == Interest::Presence ? selects(change.before) != selects(change.after)
+                                        : selects(change.before) || selects(change.after);
+}
+
+void ReadIndex::subscribeToName(const Job& job, const kube::Kind& kind, const kube::Key& key) {
   const std::lock_guard lock(mutex_);
+  add(job, {topicOfName(kind, key)});
+}
+
+void ReadIndex::subscribeToSelection(const Job& job, const kube::Kind& kind, const std::string& space,
+                                     const kube::Selector& selector, Interest interest) {
+  const Topic place = topicOfNamespace(kind, space);
+  const std::lock_guard lock(mutex_);
+  listPaths_.merge(selector.listPaths());
+  const kube::Terms anchors = selector.anchors([&](kube::Term term) { return crowdAt(topicOfTerm(place, term)); });
+  // What has the anchor of a lone requirement matches it, but may have done so before the change too.
+  const std::size_t saidByTopics = !anchors.empty() && interest == Interest::Contents ? 1 : 0;
+  const auto filter =
+      selector.requirements.size() == saidByTopics ? nullptr : std::make_shared<const kube::Selector>(selector);
+  if (anchors.empty()) add(job, {place, filter, interest});
+  for (const kube::Term anchor : anchors) add(job, {topicOfTerm(place, anchor), filter, interest});
+}
+
+void ReadIndex::add(const Job& job, Subscription subscription) {
   Reader& reader = *readers_.try_emplace(job).first;
-  byTopic_.emplace(topic, &reader);
-  reader.second.push_back({topic, std::move(filter)});
+  byTopic_.emplace(subscription.topic, &reader);
+  reader.second.push_back(std::move(subscription));
+}
+
+std::size_t ReadIndex::crowdAt(Topic topic) const {
+  auto entry = byTopic_.lower_bound({topic, nullptr});
+  std::size_t crowd = 0;
+  for (; crowd < kLargeCrowd && entry != byTopic_.end() && entry->first == topic; ++entry) ++crowd;
+  return crowd;
 }
 
 void ReadIndex::forget(const Job& job) {
@@ -82,25 +109,18 @@ void ReadIndex::forget(const Job& job) {
 }
 
 bool ReadIndex::hasReader(const kube::Kind& kind, const kube::Key& key) const {
-  const Topic topic = topicOf(kind, Asked::Name, key.text());
   const std::lock_guard lock(mutex_);
-  const auto entry = byTopic_.lower_bound({topic, nullptr});
-  return entry != byTopic_.end() && entry->first == topic;
+  return crowdAt(topicOfName(kind, key)) > 0;
 }
 
 std::set<Job> ReadIndex::readersOf(const kube::Change& change) const {
   std::set<Job> jobs;
-  for (const kube::ObjectPtr& object : {change.before, change.after}) {
-    if (!object) continue;
-    const std::lock_guard lock(mutex_);
-    for (const Topic topic : topicsTouching(change.kind, *object, listPaths_)) {
-      const auto concerns = [&](const Subscription& subscription) {
-        return subscription.topic == topic && (!subscription.filter || subscription.filter->matches(*object));
-      };
-      for (auto entry = byTopic_.lower_bound({topic, nullptr}); entry != byTopic_.end() && entry->first == topic;
-           ++entry) {
-        if (std::ranges::any_of(entry->second->second, concerns)) jobs.insert(entry->second->first);
-      }
+  const std::lock_guard lock(mutex_);
+  for (const Topic topic : topicsTouchedBy(change, listPaths_)) {
+    const auto isConcerned = [&](const Subscription& each) { return each.topic == topic && each.isConcerned(change); };
+    for (auto entry = byTopic_.lower_bound({topic, nullptr}); entry != byTopic_.end() && entry->first == topic;
+         ++entry) {
+      if (std::ranges::any_of(entry->second->second, isConcerned)) jobs.insert(entry->second->first);
     }
   }
   return jobs;

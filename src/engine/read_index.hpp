@@ -31,6 +31,8 @@ class ReadIndex {
     }
     [[nodiscard]] Result<std::vector<kube::ObjectPtr>> list(const kube::Kind& kind, const std::string& space,
                                                             const kube::Selector& selector) const override;
+    [[nodiscard]] Result<std::vector<kube::Key>> keys(const kube::Kind& kind, const std::string& space,
+                                                      const kube::Selector& selector) const override;
     [[nodiscard]] Result<bool> serves(const kube::Kind& kind) const override { return source_.serves(kind); }
 
    private:
@@ -46,17 +48,23 @@ class ReadIndex {
  private:
   /// A hash of what was asked. A collision costs one needless pass.
   using Topic = std::size_t;
-  using Filter = std::shared_ptr<const kube::Selector>;
+  enum class Interest { Contents, Presence };
   struct Subscription {
     Topic topic;
-    Filter filter;  ///< Null if the topic says it all.
+    std::shared_ptr<const kube::Selector> filter;  ///< Null if the topic says it all.
+    Interest interest = Interest::Contents;
+
+    [[nodiscard]] bool isConcerned(const kube::Change& change) const;
   };
   using Readers = std::map<Job, std::vector<Subscription>>;
   using Reader = Readers::value_type;
 
-  /// The terms to file a selection under, so that a change is checked against few selectors.
-  Strings anchor(const kube::Kind& kind, const std::string& space, const kube::Selector& selector);
-  void subscribe(const Job& job, Topic topic, Filter filter);
+  void subscribeToName(const Job& job, const kube::Kind& kind, const kube::Key& key);
+  /// Files it under its least crowded terms, so that a change is checked against few selectors.
+  void subscribeToSelection(const Job& job, const kube::Kind& kind, const std::string& space,
+                            const kube::Selector& selector, Interest interest);
+  void add(const Job& job, Subscription subscription);
+  [[nodiscard]] std::size_t crowdAt(Topic topic) const;
 
   mutable std::mutex mutex_;
   Readers readers_;

@@ -5,30 +5,19 @@
 #include "base/text.hpp"
 
 namespace davit::kube {
-namespace {
-
-/// Sorted and distinct.
-std::vector<std::size_t> termHashes(const ObjectPtr& object, const std::set<std::string>& listPaths) {
-  std::vector<std::size_t> hashes;
-  if (!object) return hashes;
-  std::ranges::transform(indexTerms(*object, listPaths), std::back_inserter(hashes), std::hash<std::string>());
-  std::ranges::sort(hashes);
-  hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
-  return hashes;
-}
-
-}  // namespace
 
 KeptObject::KeptObject(const ObjectPtr& object, Form form)
     : content_(object), version_(parseInteger(object->resourceVersion()).value_or(0)) {
   if (form == Form::Parsed) return;
-  const std::string roomy = toJson(object->json());
-  content_ = std::make_shared<const std::string>(roomy);
+  const std::string json = toJson(object->json());
+  const auto text = std::make_shared<char[]>(json.size() + 1);
+  json.copy(text.get(), json.size());
+  content_ = Text(text);
 }
 
 ObjectPtr KeptObject::open() const {
-  const auto* text = std::get_if<std::shared_ptr<const std::string>>(&content_);
-  return text != nullptr ? makeObject(parseJson(**text).value()) : std::get<ObjectPtr>(content_);
+  const Text* text = std::get_if<Text>(&content_);
+  return text != nullptr ? makeObject(parseJson(text->get()).value()) : std::get<ObjectPtr>(content_);
 }
 
 ObjectPtr ObjectStore::put(const ObjectPtr& object) {
@@ -54,12 +43,10 @@ const KeptObject& ObjectStore::kept(const Key& key) const {
 }
 
 std::vector<ObjectPtr> ObjectStore::select(const std::string& space, const Selector& selector) const {
-  const Strings anchors = selector.anchors([&](const std::string& term) {
-    indexFor(selector);
-    return bearersOf(term).size();
-  });
+  if (!selector.requirements.empty()) indexFor(selector);
+  const Terms anchors = selector.anchors([this](Term term) { return bearersOf(term).size(); });
   Bearers candidates;
-  for (const std::string& anchor : anchors) {
+  for (const Term anchor : anchors) {
     std::ranges::copy_if(bearersOf(anchor), std::back_inserter(candidates),
                          [&](const auto* entry) { return space.empty() || entry->first.space == space; });
   }
@@ -78,9 +65,9 @@ std::vector<ObjectPtr> ObjectStore::select(const std::string& space, const Selec
   return selected;
 }
 
-const ObjectStore::Bearers& ObjectStore::bearersOf(const std::string& term) const {
+const ObjectStore::Bearers& ObjectStore::bearersOf(Term term) const {
   static const Bearers none;
-  const auto found = byTerm_->find(std::hash<std::string>()(term));
+  const auto found = byTerm_->find(term);
   return found == byTerm_->end() ? none : found->second;
 }
 
@@ -95,18 +82,20 @@ void ObjectStore::indexFor(const Selector& selector) const {
 /// Touches only the terms that differ, since some are borne by every object.
 void ObjectStore::reindex(const Entries::value_type& entry, const ObjectPtr& before, const ObjectPtr& after) const {
   if (!byTerm_) return;
-  std::vector<std::size_t> toggled;
-  std::ranges::set_symmetric_difference(termHashes(before, indexedLists_), termHashes(after, indexedLists_),
-                                        std::back_inserter(toggled));
-  for (const std::size_t hash : toggled) {
-    Bearers& bearers = (*byTerm_)[hash];
+  const auto termsOf = [this](const ObjectPtr& object) {
+    return object ? indexTerms(*object, indexedLists_) : Terms();
+  };
+  Terms toggled;
+  std::ranges::set_symmetric_difference(termsOf(before), termsOf(after), std::back_inserter(toggled));
+  for (const Term term : toggled) {
+    Bearers& bearers = (*byTerm_)[term];
     const auto place = std::ranges::lower_bound(bearers, &entry);
     if (place != bearers.end() && *place == &entry) {
       bearers.erase(place);
     } else {
       bearers.insert(place, &entry);
     }
-    if (bearers.empty()) byTerm_->erase(hash);
+    if (bearers.empty()) byTerm_->erase(term);
   }
 }
 

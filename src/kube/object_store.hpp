@@ -25,7 +25,10 @@ class KeptObject {
   [[nodiscard]] std::int64_t version() const { return version_; }
 
  private:
-  std::variant<ObjectPtr, std::shared_ptr<const std::string>> content_;
+  /// Ends in a NUL, which JSON cannot hold. One allocation, where a shared string would take two.
+  using Text = std::shared_ptr<const char[]>;
+
+  std::variant<ObjectPtr, Text> content_;
   std::int64_t version_ = 0;
 };
 
@@ -54,15 +57,14 @@ class ObjectStore {
   /// Sorted by address.
   using Bearers = std::vector<const Entries::value_type*>;
 
-  [[nodiscard]] const Bearers& bearersOf(const std::string& term) const;
+  [[nodiscard]] const Bearers& bearersOf(Term term) const;
   void indexFor(const Selector& selector) const;
   void reindex(const Entries::value_type& entry, const ObjectPtr& before, const ObjectPtr& after) const;
 
   KeptObject::Form form_ = KeptObject::Form::Parsed;
   Entries objects_;
-  // By the term's hash; a collision costs one needless comparison. Built by the first selection that can use it, so
-  // that kinds read only by name pay nothing.
-  mutable std::optional<std::unordered_map<std::size_t, Bearers>> byTerm_;
+  // Built by the first selection by a requirement, so that kinds read only by name pay nothing.
+  mutable std::optional<std::unordered_map<Term, Bearers>> byTerm_;
   mutable std::set<std::string> indexedLists_;
 };
 

@@ -20,6 +20,13 @@ class Objects {
   /// Sorted by key. An empty `space` means all namespaces.
   [[nodiscard]] virtual Result<std::vector<ObjectPtr>> list(const Kind& kind, const std::string& space,
                                                             const Selector& selector) const = 0;
+  /// As `list`, for a reader that cares only which objects there are, and is not woken by other changes to them.
+  [[nodiscard]] virtual Result<std::vector<Key>> keys(const Kind& kind, const std::string& space,
+                                                      const Selector& selector) const {
+    std::vector<Key> found;
+    for (const ObjectPtr& object : TRY(list(kind, space, selector))) found.push_back(object->key());
+    return found;
+  }
   /// Whether the kind's CRD is installed.
   [[nodiscard]] virtual Result<bool> serves(const Kind& kind) const = 0;
 };

@@ -36,13 +36,17 @@ Strings listedAt(const Object& object, std::string_view path) {
   return value.is_string() ? Strings{textAt(value)} : stringsAt(value);
 }
 
-/// No label key starts with a dot, so the terms of lists stay apart from those of labels.
-Strings termsMeeting(const Selector::Requirement& requirement) {
-  if (requirement.test == Operator::Exists) return {requirement.key};
-  Strings terms;
-  if (requirement.test == Operator::NotIn) return terms;
-  const std::string prefix = (requirement.test == Operator::Lists ? "." : "") + requirement.key + "=";
-  for (const std::string& value : requirement.values) terms.push_back(prefix + value);
+Term termOf(Operator test, std::string_view key, std::string_view value = {}) {
+  const std::hash<std::string_view> hash;
+  return (hash(key) * 31 + hash(value)) * 31 + static_cast<Term>(test);
+}
+
+Terms termsMeeting(const Selector::Requirement& requirement) {
+  const auto& [key, test, values] = requirement;
+  if (test == Operator::Exists) return {termOf(test, key)};
+  Terms terms;
+  if (test == Operator::NotIn) return terms;
+  for (const std::string& value : values) terms.push_back(termOf(test, key, value));
   return terms;
 }
 
@@ -104,13 +108,14 @@ std::string Selector::text() const {
   return join(terms, ",");
 }
 
-Strings Selector::anchors(const std::function<std::size_t(const std::string&)>& crowdAt) const {
-  Strings best;
+Terms Selector::anchors(const std::function<std::size_t(Term)>& crowdAt) const {
+  if (requirements.size() == 1) return termsMeeting(requirements[0]);
+  Terms best;
   std::size_t smallestCrowd = 0;
   for (const Requirement& requirement : requirements) {
-    Strings terms = termsMeeting(requirement);
+    Terms terms = termsMeeting(requirement);
     std::size_t crowd = 0;
-    for (const std::string& term : terms) crowd += crowdAt(term);
+    for (const Term term : terms) crowd += crowdAt(term);
     if (terms.empty() || (!best.empty() && crowd >= smallestCrowd)) continue;
     best = std::move(terms);
     smallestCrowd = crowd;
@@ -126,17 +131,19 @@ std::set<std::string> Selector::listPaths() const {
   return paths;
 }
 
-Strings indexTerms(const Object& object, const std::set<std::string>& listPaths) {
-  Strings terms;
-  for (const auto& label : objectAt(object.json(), "metadata.labels")) {
-    const std::string key(label.key());
-    terms.push_back(key + "=" + textAt(label.value()));
-    terms.push_back(key);
+Terms indexTerms(const Object& object, const std::set<std::string>& listPaths) {
+  const JsonObject& labels = objectAt(object.json(), "metadata.labels");
+  Terms terms;
+  terms.reserve(2 * labels.size() + listPaths.size());
+  for (const auto& label : labels) {
+    terms.push_back(termOf(Operator::In, label.key(), textAt(label.value())));
+    terms.push_back(termOf(Operator::Exists, label.key()));
   }
   for (const std::string& path : listPaths) {
-    const Strings items = listedAt(object, path);
-    std::ranges::move(termsMeeting({path, Operator::Lists, {items.begin(), items.end()}}), std::back_inserter(terms));
+    for (const std::string& item : listedAt(object, path)) terms.push_back(termOf(Operator::Lists, path, item));
   }
+  std::ranges::sort(terms);
+  terms.erase(std::ranges::unique(terms).begin(), terms.end());
   return terms;
 }
 

@@ -7,6 +7,11 @@
 
 namespace davit::kube {
 
+/// What an index files an object under: the hash of a label's key, of a label, or of an item of a list. A collision
+/// costs one needless comparison.
+using Term = std::size_t;
+using Terms = std::vector<Term>;
+
 /// Selects by labels, and by the fields of an object. All requirements must hold, so one with none matches everything.
 struct Selector {
   /// For Lists, the key is the path of a string or a list of strings, which must hold one of the values.
@@ -33,13 +38,13 @@ struct Selector {
   [[nodiscard]] std::string text() const;
   /// For indexes: terms of which every match has one among its `indexTerms`; empty if nothing can be said. Of the
   /// requirements that would do, it takes the one whose terms are the least crowded.
-  [[nodiscard]] Strings anchors(const std::function<std::size_t(const std::string& term)>& crowdAt) const;
+  [[nodiscard]] Terms anchors(const std::function<std::size_t(Term)>& crowdAt) const;
   /// The paths that an index must cover to serve this selector.
   [[nodiscard]] std::set<std::string> listPaths() const;
 };
 
-/// Distinct terms: `key` and `key=value` for each label of the object, and `.path=value` for each item of these lists.
-Strings indexTerms(const Object& object, const std::set<std::string>& listPaths);
+/// Sorted and distinct: those of the object's labels, and of each item of these lists.
+Terms indexTerms(const Object& object, const std::set<std::string>& listPaths);
 
 bool isLabelKey(std::string_view key);
 bool isLabelValue(std::string_view value);

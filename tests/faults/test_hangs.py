@@ -48,7 +48,7 @@ CASES = [
     (roles, "rosa", 8, "iam", "GetRole", "RoleName=st"),
     (cluster, "rosa", 4, "ocm", "GET /clusters", "stuck-"),
     (hosted_cluster, "gcp-ccm", 4, "gcp", "*", "stuck-"),
-    (operator_group, "operator-groups", 12, "kubernetes", "PATCH operatorgroups/status", "stuck-"),
+    (operator_group, "operator-groups", 16, "kubernetes", "PATCH operatorgroups/status", "stuck-"),
 ]
 
 

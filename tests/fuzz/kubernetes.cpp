@@ -92,9 +92,9 @@ void fuzzSelector(std::string_view bytes) {
   require(std::ranges::count(query, '(') == sets && std::ranges::count(query, ')') == sets && !contains(query, '='),
           "no key or value adds to the query's syntax");
 
-  const Strings anchors = selector->anchors([](const std::string& term) { return term.size(); });
+  const kube::Terms anchors = selector->anchors([](kube::Term term) { return term % 8; });
   if (!selector->matches(object) || anchors.empty()) return;
-  const Strings terms = kube::indexTerms(object, {});
+  const kube::Terms terms = kube::indexTerms(object, {});
   require(std::ranges::find_first_of(terms, anchors) != terms.end(), "the index finds every match");
 }
 

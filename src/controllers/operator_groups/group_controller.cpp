@@ -26,7 +26,7 @@ engine::Description describeGroups() {
           .statusTimestamp = "lastUpdated",
           .emitsEvents = false,
           .stepsInTurn = true,
-          .workers = 10};
+          .workers = 16};
 }
 
 Result<> observeRoles(const kube::Objects& objects, const kube::Key& key, GroupFacts& facts) {
@@ -138,7 +138,7 @@ class GroupController final : public engine::Controller {
     }
 
     if (targetProblems(*group).empty()) facts.targets = TRY(resolveTargets(objects, *group));
-    facts.groupsInNamespace = TRY(objects.list(kOperatorGroup, key.space, {})).size();
+    facts.groupsInNamespace = TRY(objects.keys(kOperatorGroup, key.space, {})).size();
     if (const std::string account = textAt(group->json(), "spec.serviceAccountName"); !account.empty()) {
       facts.account = TRY(objects.get(kube::kServiceAccount, {key.space, account}));
       // That the files leave an account out does not mean that the cluster lacks it.

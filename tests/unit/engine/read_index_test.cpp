@@ -48,6 +48,17 @@ TEST_F(ReadIndexTest, ASelectionInOneNamespaceIsNotWokenFromAnother) {
   EXPECT_EQ(woken(nullptr, secretWith({"b", "s"}, {{"team", "x"}})), Strings{});
 }
 
+TEST_F(ReadIndexTest, WhoReadOnlyKeysIsWokenOnlyWhenAnObjectJoinsOrLeaves) {
+  test::must(reader("all").keys(kube::kSecret, "a", {}));
+  test::must(reader("team").keys(kube::kSecret, "", kube::Selector::matching({{"team", "x"}})));
+  const kube::ObjectPtr member = secretWith({"a", "s"}, {{"team", "x"}});
+  EXPECT_EQ(woken(member, secretWith({"a", "s"}, {{"team", "x"}, {"other", "label"}})), Strings{});
+  EXPECT_EQ(woken(member, secretWith({"a", "s"}, {{"team", "y"}})), Strings{"team"});
+  EXPECT_EQ(woken(secretWith({"a", "s"}), member), Strings{"team"});
+  EXPECT_EQ(woken(nullptr, member), (Strings{"all", "team"}));
+  EXPECT_EQ(woken(member, nullptr), (Strings{"all", "team"}));
+}
+
 TEST_F(ReadIndexTest, ANewPassForgetsWhatTheLastOneRead) {
   test::must(reader("job").get(kube::kSecret, {"a", "old"}));
   test::must(reader("job").get(kube::kSecret, {"a", "new"}));

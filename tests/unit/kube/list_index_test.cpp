@@ -52,8 +52,9 @@ TEST(ListIndex, IsNotSentToTheServer) { EXPECT_EQ(Selector::listing("members", "
 
 TEST(Anchors, ComeFromTheLeastCrowdedRequirement) {
   const Selector selector = Selector::matching({{"a", "all"}, {"b", "few"}, {"c", "all"}});
-  EXPECT_THAT(selector.anchors([](const std::string& term) { return term.ends_with("few") ? 1 : 9; }),
-              ElementsAre("b=few"));
+  const Terms few = Selector::matching({{"b", "few"}}).anchors([](Term) { return 0; });
+  ASSERT_EQ(few.size(), 1);
+  EXPECT_EQ(selector.anchors([&](Term term) { return term == few[0] ? 1 : 9; }), few);
 }
 
 }  // namespace
