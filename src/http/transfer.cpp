@@ -24,7 +24,7 @@ void Transfer::set(CURLoption option, Value value) {
 }
 
 void Transfer::setPem(CURLoption option, const std::string& pem) {
-  curl_blob blob{const_cast<char*>(pem.data()), pem.size(), CURL_BLOB_COPY};
+  curl_blob blob{const_cast<char*>(pem.data()), pem.size(), CURL_BLOB_NOCOPY};
   if (!pem.empty()) set(option, &blob);
 }
 
@@ -72,6 +72,8 @@ Result<> Transfer::prepare(const std::string& caFile) {
   set(CURLOPT_PIPEWAIT, url.scheme == "https" ? 1L : 0L);
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_UPLOAD_BUFFERSIZE, 16L << 10);  // The least it takes. Each request under way has one.
+  if (request_.method != "GET") set(CURLOPT_BUFFERSIZE, 4L << 10);  // Answers to writes are short.
+  set(CURLOPT_FORBID_REUSE, request_.isOneOff ? 1L : 0L);
   set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::max<Duration>(request_.timeout, 1ms).count()));
   if (!isStream()) set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(kMaxReplySize));

@@ -46,6 +46,7 @@ struct Request {
   std::optional<Signature> signature;
   std::string_view service;                            ///< The cloud service, for metrics. It must outlive the request.
   bool (*meansThrottling)(const Response&) = nullptr;  ///< For a service that says so other than by status 429.
+  bool isOneOff = false;  ///< Its server will not be asked again soon, so the connection is not kept.
 };
 
 struct Response {

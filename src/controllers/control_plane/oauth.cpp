@@ -34,7 +34,8 @@ Result<AccessToken> logInToCluster(http::Transport& transport, const std::string
   const Result<http::Response> response = transport.send(
       {.url =
            fmt::format("https://{}/oauth/authorize?response_type=token&client_id=openshift-challenging-client", host),
-       .headers = {{"Authorization", "Basic " + toBase64(user + ":" + password)}, {"X-CSRF-Token", "1"}}});
+       .headers = {{"Authorization", "Basic " + toBase64(user + ":" + password)}, {"X-CSRF-Token", "1"}},
+       .isOneOff = true});
   // Even a refused certificate passes: a new cluster serves a provisional one at first.
   if (!response) {
     return transient("{}; davit must be able to reach the cluster's OAuth server, {}", response.error().message, host);

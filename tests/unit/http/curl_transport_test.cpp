@@ -36,10 +36,12 @@ class LoopbackServer {
     return {.method = method, .url = url_, .route = std::make_shared<Route>(Route{.proxy = ""})};
   }
   [[nodiscard]] std::size_t served() const { return served_; }
+  [[nodiscard]] std::size_t connections() const { return connections_; }
 
  private:
   void serve() {
     while (const Descriptor connection{accept(listener_.get(), nullptr, nullptr)}) {
+      ++connections_;
       std::array<char, 4096> buffer{};
       while (recv(connection.get(), buffer.data(), buffer.size(), 0) > 0) {
         const std::string_view reply = replies_.at(served_++);
@@ -53,6 +55,7 @@ class LoopbackServer {
   const Descriptor listener_{socket(AF_INET, SOCK_STREAM, 0)};
   std::string url_;
   std::atomic<std::size_t> served_ = 0;
+  std::atomic<std::size_t> connections_ = 0;
   std::jthread thread_;
 };
 
@@ -71,6 +74,17 @@ TEST(CurlTransport, AReadOnAConnectionThatDiedIsSentAgain) {
   CurlTransport transport("", {});
   test::must(transport.send(server.request("GET")));
   EXPECT_EQ(test::must(transport.send(server.request("GET"))).body, "ok");
+}
+
+TEST(CurlTransport, AConnectionIsKeptUnlessItsRequestIsAOneOff) {
+  const LoopbackServer server({kAccepted, kAccepted, kAccepted});
+  CurlTransport transport({}, {});
+  for (const bool isOneOff : {true, false, false}) {
+    Request request = server.request("GET");
+    request.isOneOff = isOneOff;
+    test::must(transport.send(request));
+  }
+  EXPECT_EQ(server.connections(), 2);
 }
 
 TEST(CurlTransport, AWriteThatFoundNoServerCertainlyDidNotHappen) {
