@@ -55,7 +55,12 @@ std::string toHex(std::string_view bytes) {
   return fmt::format("{:02x}", fmt::join(bytesOf(bytes), bytesOf(bytes) + bytes.size(), ""));
 }
 
-std::string sha224(std::string_view bytes) { return digest(EVP_sha224(), bytes); }
+std::string sha224(std::string_view bytes) {
+  // Looking the algorithm up costs more than hashing a name.
+  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA224", nullptr);
+  return digest(algorithm, bytes);
+}
+
 std::string sha256(std::string_view bytes) { return digest(EVP_sha256(), bytes); }
 
 Result<std::string> bcrypt(const std::string& password, int cost) {

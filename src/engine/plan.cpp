@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/compile.h>
+
 namespace davit::engine {
 
 std::string_view toString(Action action) {
@@ -9,7 +11,7 @@ std::string_view toString(Action action) {
   return action == Action::Update ? "update" : "delete";
 }
 
-std::string Step::id() const { return fmt::format("{} {} {}", toString(action), type, name); }
+std::string Step::id() const { return fmt::format(FMT_COMPILE("{} {} {}"), toString(action), type, name); }
 
 std::size_t foldHash(std::size_t hash, std::string_view text) {
   return hash * 31 + std::hash<std::string_view>()(text);

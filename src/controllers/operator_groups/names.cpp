@@ -7,19 +7,23 @@
 namespace davit::operator_groups {
 namespace {
 
-/// Long division of a big-endian number, which is consumed.
+/// Long division of a big-endian number, which is consumed, by as many digits at once as a word has room for.
 std::string toBase62(std::string number) {
   constexpr std::string_view alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  constexpr int digitsAtOnce = 8;
+  constexpr std::uint64_t divisor = 218'340'105'584'896;  // 62 to the 8th.
   std::string digits;
-  for (std::size_t lead = 0; (lead = number.find_first_not_of('\0', lead)) != std::string::npos;) {
-    std::size_t remainder = 0;
-    for (std::size_t i = lead; i < number.size(); ++i) {
-      const std::size_t dividend = remainder * 256 + static_cast<unsigned char>(number[i]);
-      number[i] = static_cast<char>(dividend / alphabet.size());
-      remainder = dividend % alphabet.size();
+  while (number.find_first_not_of('\0') != std::string::npos) {
+    std::uint64_t remainder = 0;
+    for (char& byte : number) {
+      const std::uint64_t dividend = remainder * 256 + static_cast<unsigned char>(byte);
+      byte = static_cast<char>(dividend / divisor);
+      remainder = dividend % divisor;
     }
-    digits += alphabet[remainder];
+    for (int i = 0; i < digitsAtOnce; ++i, remainder /= alphabet.size())
+      digits += alphabet[remainder % alphabet.size()];
   }
+  digits.erase(digits.find_last_not_of('0') + 1);
   std::ranges::reverse(digits);
   return digits;
 }
