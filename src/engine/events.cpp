@@ -12,6 +12,8 @@ constexpr int kEventBurst = 25;
 constexpr Duration kEventSpacing = 5min;
 constexpr std::size_t kMaxEventMessage = 1024;
 
+std::string nameOf(std::string_view kind, const kube::Key& key) { return fmt::format("{} {}", kind, key.text()); }
+
 }  // namespace
 
 EventRecorder::EventRecorder(const kube::Client& client, const Clock& clock)
@@ -34,34 +36,45 @@ void EventRecorder::record(const kube::Object& about, Type type, std::string_vie
   slot(event, "firstTimestamp") = formatTime(clock_.now());
   slot(event, "lastTimestamp") = formatTime(clock_.now());
   slot(event, "count") = 1;
+  enqueue({nameOf(textAt(reference, "kind"), about.key()), std::move(event)});
+}
 
+void EventRecorder::forget(const kube::Kind& kind, const kube::Key& key) { enqueue({nameOf(kind.name, key)}); }
+
+void EventRecorder::enqueue(Order order) {
   const std::lock_guard lock(mutex_);
-  if (queue_.size() < kMaxQueuedEvents) queue_.push_back(std::move(event));
+  if (queue_.size() < kMaxQueuedEvents) queue_.push_back(std::move(order));
   queued_.notify_one();
 }
 
 void EventRecorder::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (queued_.wait(lock, stop, [this] { return !queue_.empty(); }) && !stop.stop_requested()) {
-    const Json event = std::move(queue_.front());
+    const Order order = std::move(queue_.front());
     queue_.pop_front();
     lock.unlock();
-    send(event);
+    if (order.event.is_null()) {
+      histories_.erase(order.about);
+    } else {
+      send(order);
+    }
     lock.lock();
   }
 }
 
-void EventRecorder::send(const Json& event) {
+void EventRecorder::send(const Order& order) {
+  const Json& event = order.event;
   const TimePoint now = clock_.now();
   if (now >= nextSweep_) {
     std::erase_if(histories_, [now](const auto& entry) { return entry.second.bookedUntil + kEventSpacing < now; });
     nextSweep_ = now + 1min;
   }
-  History& history = histories_[textAt(event, "involvedObject.uid")];
+  History& history = histories_[order.about];
   if (history.bookedUntil > now + kEventSpacing * (kEventBurst - 1)) return;
   history.bookedUntil = std::max(history.bookedUntil, now) + kEventSpacing;
 
-  const std::size_t text = std::hash<std::string>()(textAt(event, "reason") + textAt(event, "message"));
+  const std::size_t text = std::hash<std::string>()(textAt(event, "involvedObject.uid") + textAt(event, "reason") +
+                                                    textAt(event, "message"));
   if (text == history.text) {
     const Json repeat = JsonObject{{"count", ++history.count}, {"lastTimestamp", formatTime(now)}};
     if (client_.mergePatch(kube::kEvent, history.event, repeat)) return;

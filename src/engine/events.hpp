@@ -18,8 +18,15 @@ class EventRecorder {
   EventRecorder(const kube::Client& client, const Clock& clock);
 
   void record(const kube::Object& about, Type type, std::string_view reason, std::string_view message);
+  /// Drops what it knows of an object, once that one's events are sent.
+  void forget(const kube::Kind& kind, const kube::Key& key);
 
  private:
+  struct Order {
+    std::string about;
+    Json event;  ///< Null to forget.
+  };
+
   /// The last event about one object.
   struct History {
     kube::Key event;
@@ -28,8 +35,9 @@ class EventRecorder {
     TimePoint bookedUntil;
   };
 
+  void enqueue(Order order);
   void run(const std::stop_token& stop);
-  void send(const Json& event);
+  void send(const Order& order);
 
   const kube::Client client_;
   const Clock& clock_;
@@ -37,7 +45,7 @@ class EventRecorder {
   TimePoint nextSweep_;
   std::mutex mutex_;
   std::condition_variable_any queued_;
-  std::deque<Json> queue_;
+  std::deque<Order> queue_;
   std::jthread thread_;
 };
 

@@ -226,6 +226,7 @@ PassEnd Reconciler::reconcile(const kube::Objects& objects, const Schedule::Turn
 void Reconciler::forget(const kube::Key& key) {
   remember(key, {});
   objectMetrics_.forget(key);
+  if (controller_.description().emitsEvents) runtime_.events.forget(controller_.kind(), key);
   controller_.forget(key);
 }
 
