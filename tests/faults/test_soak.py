@@ -1,4 +1,4 @@
-"""Objects come and go under ever new names, over a network that keeps failing, and davit keeps next to nothing."""
+"""Objects come and go under ever new names, over a network that keeps failing, and davit does not grow."""
 
 import itertools
 import re
@@ -11,30 +11,45 @@ from harness import eventually, role_config, secret
 from harness.clusters import new_control_plane, wait_ready
 from harness.groups import wait_for_targets
 from harness.pools import POOL, at_once, pool
-from harness.runtime import KIND, paused, wait_noticed
+from harness.runtime import KIND, Endpoint, paused, wait_noticed
 from sandbox import openshift
-from sandbox.hosted import Hosted
+from sandbox.hosted import KUBECONFIG, Hosted
 from sandbox.operator_groups import group, roles_of
 
 SECONDS = 240
 LEAST_ROUNDS = 30
-POOLED_CONNECTIONS = 64
 CHEAP_OBJECTS = 30  # In each round.
+# Connections are open or not, as the faults have fallen.
+HEAP_JITTER_KB = 16
+DESCRIPTOR_JITTER = 8
 
 
-def footprint(pid):
+def footprint(pid, metrics):
     status = Path(f"/proc/{pid}/status").read_text()
     kilobytes, threads = (int(re.search(rf"{name}:\s+(\d+)", status)[1]) for name in ("RssAnon", "Threads"))
-    return {"kB": kilobytes, "threads": threads, "descriptors": len(list(Path(f"/proc/{pid}/fd").iterdir()))}
+    return {
+        "resident kB": kilobytes,
+        "heap kB": int(metrics.metric("davit_heap_bytes")) // 1024,
+        "threads": threads,
+        "descriptors": len(list(Path(f"/proc/{pid}/fd").iterdir())),
+    }
 
 
-def churn(world, kube, cluster, token, number):
+def remove_home(kube, home):
+    """As the controller manager would."""
+    kube.delete("ControlPlaneComponent", "kube-apiserver", home)
+    kube.delete("Secret", KUBECONFIG, home)
+    kube.delete("Namespace", home)
+    kube.api.request("PUT", f"/api/v1/namespaces/{home}/finalize", kube.get("Namespace", home) | {"spec": {}})
+
+
+def churn(world, kube, cluster, number):
     """Makes one of everything, waits for it, and deletes it. Returns how many objects that was."""
     name = f"n{number}"
     hosted = Hosted(kube.namespace, name)
     hosted.create_home(kube)
     hosted.start_api_server(kube)
-    login = secret(name, ocmToken=token)
+    login = secret(name, ocmToken=world.ocm.sso.offline_token())
     kept = [
         *(paused(f"{name}-{index}") for index in range(CHEAP_OBJECTS)),
         role_config(name, credentialsSecretRef={"name": name}),
@@ -62,6 +77,7 @@ def churn(world, kube, cluster, token, number):
         kube.wait_gone(*place)
     eventually(lambda: not roles_of(kube, name), "the group's roles to go")
     kube.delete("Secret", name)
+    remove_home(kube, hosted.home)
     return len(kept)
 
 
@@ -75,7 +91,7 @@ def cluster(kube):
 
 
 @pytest.mark.exhaustive
-def test_constant_churn_leaves_threads_and_descriptors_flat_and_little_in_memory(
+def test_constant_churn_leaves_memory_threads_and_descriptors_flat(
     world, kube, cluster, tidy_groups, operator, traffic, rng, record_property
 ):
     world.aws.warm_up()
@@ -85,19 +101,21 @@ def test_constant_churn_leaves_threads_and_descriptors_flat_and_little_in_memory
         # Not OCM's writes: a lost OIDC config would stay.
         traffic.inject(kind=kind, times=None, when=lambda call: call.service in ("iam", "gcp") and rng.random() < 0.02)
     everything = ("--controllers", "rosa,operator-groups,cloud-config,gcp-ccm")
-    davit = operator(*everything, "--aws-rate-limit", 1000, namespace=None)
+    metrics = Endpoint()
+    flags = (*everything, "--aws-rate-limit", 1000, "--metrics-bind-address", metrics.address)
+    # Each thread's cache of freed blocks is bounded, but takes longer than this test to fill and would hide a leak.
+    davit = operator(*flags, namespace=None, env={"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"})
 
-    token = world.ocm.sso.offline_token()  # One for all, since davit keeps each login for a day.
     footprints, objects, end = [], 0, time.monotonic() + SECONDS
     for number in itertools.count():
         if time.monotonic() > end and number >= LEAST_ROUNDS:
             break
-        objects += churn(world, kube, cluster, token, number)
-        footprints.append(footprint(davit.process.pid))
+        objects += churn(world, kube, cluster, number)
+        footprints.append(footprint(davit.process.pid, metrics))
         traffic.clear()
     print(*footprints, sep="\n")
 
-    # The first third fills the allocator's arenas and the pool of connections.
+    # The first third starts the threads and fills the pool of connections.
     third = len(footprints) // 3
     middle, last = (
         {name: min(each[name] for each in part) for name in footprints[0]}
@@ -105,8 +123,7 @@ def test_constant_churn_leaves_threads_and_descriptors_flat_and_little_in_memory
     )
     counts = {f"{name} ({middle[name]} a third earlier)": last[name] for name in last}
     record_property("counts", {"rounds": len(footprints), "objects": objects} | counts)
-    # Each round leaves a namespace in the cluster, and so in the cache; and Events are remembered for minutes.
-    assert last["kB"] - middle["kB"] <= 4 * objects / 3
+    assert last["heap kB"] - middle["heap kB"] <= HEAP_JITTER_KB
+    assert last["resident kB"] <= 1.05 * middle["resident kB"]
     assert last["threads"] <= middle["threads"] + 2
-    # Each cluster's OAuth server leaves an idle connection, until the pool is full.
-    assert max(each["descriptors"] for each in footprints) <= POOLED_CONNECTIONS + 20
+    assert last["descriptors"] <= middle["descriptors"] + DESCRIPTOR_JITTER

@@ -13,6 +13,7 @@ namespace davit::cli {
 namespace {
 
 constexpr engine::Metric kApiRequests{"rest_client_requests_total", "Requests to the API server."};
+constexpr engine::Metric kHeap{"davit_heap_bytes", "Memory that is allocated and not yet freed."};
 constexpr engine::Metric kLeading{"leader_election_master_status", "1 while this replica is the leader."};
 
 Result<std::unique_ptr<http::Server>> serveUnlessOff(const std::string& address, http::Server::Handler handler) {
@@ -53,6 +54,8 @@ class Operator {
                             {workspace_.scope(), syncPeriod_, dryRun_});
     const auto metricsServer = TRY(serveUnlessOff(metricsAddress_, [&](std::string_view path, const http::Parameters&) {
       manager.measure();
+      const struct mallinfo2 heap = mallinfo2();
+      metrics_.set(kHeap, {}, static_cast<double>(heap.uordblks + heap.hblkhd));
       return path == "/metrics" ? http::Response{200, {}, metrics_.text()} : http::Response{404, {}, "not found\n"};
     }));
     const auto probeServer =
