@@ -150,7 +150,7 @@ Result<ocm::Client> OcmAccess::client(const kube::Objects& objects, const kube::
   const Result<OcmSource> source = sourceFor(objects, object, services_, options_);
   // Deleting a namespace removes its Secrets at once, and allows no new one.
   if (!source && object.isDeleting() && !secret.name.empty() && !TRY(objects.get(kube::kSecret, secret))) {
-    if (std::optional<ocm::Client> last = logins_.last(user, reference)) return std::move(*last);
+    if (std::optional<ocm::Client> last = logins_.useLast(user, reference)) return std::move(*last);
   }
   if (!source) return asLoginFailure(source.error());
   const Result<ocm::Site> site = siteFor(*source, services_.environment, options_);

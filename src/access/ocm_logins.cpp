@@ -13,24 +13,27 @@ ocm::Client OcmLogins::use(const OcmUser& user, std::string reference, const ocm
   const std::lock_guard lock(mutex_);
   auto login = logins_.find(digest);
   if (login == logins_.end()) login = logins_.emplace(digest, Login{{transport_, clock_, site, credentials}}).first;
-  ++login->second.users;  // First, since the use that ends may be of this very login.
-  endUseBy(user);
-  uses_.emplace(user, Use{login, std::move(reference)});
-  return login->second.client;
+  return begin(user, {login, std::move(reference), clock_.monotonic()});
 }
 
-std::optional<ocm::Client> OcmLogins::last(const OcmUser& user, std::string_view reference) const {
+std::optional<ocm::Client> OcmLogins::useLast(const OcmUser& user, const std::string& reference) {
   const std::lock_guard lock(mutex_);
-  const auto cameByIt = [&](const auto& use) { return use.second.reference == reference; };
-  auto use = uses_.find(user);
-  if (use == uses_.end() || !cameByIt(*use)) use = std::ranges::find_if(uses_, cameByIt);
-  if (use == uses_.end()) return std::nullopt;
-  return use->second.login->second.client;
+  const Use* newest = nullptr;
+  for (const auto& [other, use] : uses_) {
+    if (use.reference == reference && (newest == nullptr || use.since > newest->since)) newest = &use;
+  }
+  return newest != nullptr ? std::optional(begin(user, *newest)) : std::nullopt;
 }
 
 void OcmLogins::forget(const OcmUser& user) {
   const std::lock_guard lock(mutex_);
   endUseBy(user);
+}
+
+ocm::Client OcmLogins::begin(const OcmUser& user, Use use) {
+  ++use.login->second.users;  // First, since the use that ends may be of this very login.
+  endUseBy(user);
+  return uses_.emplace(user, std::move(use)).first->second.login->second.client;
 }
 
 void OcmLogins::endUseBy(const OcmUser& user) {

@@ -25,8 +25,8 @@ class OcmLogins {
   /// Takes the place of the user's former login. `reference` says how the user came by it.
   ocm::Client use(const OcmUser& user, std::string reference, const ocm::Site& site,
                   const ocm::Credentials& credentials);
-  /// The login that came by this reference: the user's own, or else another's.
-  [[nodiscard]] std::optional<ocm::Client> last(const OcmUser& user, std::string_view reference) const;
+  /// Gives the user the newest login that anyone came by through this reference.
+  std::optional<ocm::Client> useLast(const OcmUser& user, const std::string& reference);
   void forget(const OcmUser& user);
 
  private:
@@ -38,8 +38,10 @@ class OcmLogins {
   struct Use {
     Logins::iterator login;
     std::string reference;
+    Instant since;  ///< When the credentials were read.
   };
 
+  ocm::Client begin(const OcmUser& user, Use use);
   void endUseBy(const OcmUser& user);
 
   http::Transport& transport_;

@@ -142,9 +142,26 @@ TEST_F(OcmLogin, OnlyAnObjectThatIsBeingDeletedOutlivesItsSecret) {
   EXPECT_FALSE(access.client(noSecrets, kube::Object(object)));
   slot(object, "metadata.deletionTimestamp") = "2030-01-01T00:00:00Z";
   EXPECT_TRUE(access.client(noSecrets, kube::Object(object)));
-  EXPECT_TRUE(access.client(noSecrets, kube::Object(object), {kRosaMachinePool, {"team", "borrower"}}));
   slot(object, "metadata.uid") = "namesake";
   EXPECT_FALSE(access.client(noSecrets, kube::Object(object)));
+}
+
+TEST_F(OcmLogin, APoolThatMissedARotationFinishesWithItsControlPlanesLastLogin) {
+  const OcmAccess access({settings, environment, clock, transport}, options);
+  const OcmUser pool{kRosaMachinePool, {"team", "a"}};
+  const OcmUser plane{kRosaControlPlane, {"team", "b"}};
+  Json object = subject("team", "ocm").json();
+  for (const auto& [user, token] : {std::pair(pool, "revoked"), std::pair(plane, "rotated")}) {
+    putSecret({"team", "ocm"}, {{"ocmToken", token}});
+    test::must(access.client(objects, kube::Object(object), user));
+    std::ignore = clock.sleep(1s);
+  }
+
+  const kube::MemoryObjects noSecrets;
+  slot(object, "metadata.deletionTimestamp") = "2030-01-01T00:00:00Z";
+  test::must(access.client(noSecrets, kube::Object(object), pool));
+  access.forget(plane);
+  EXPECT_THAT(grantOf(test::must(access.client(noSecrets, kube::Object(object), pool))), testing::HasSubstr("rotated"));
 }
 
 }  // namespace
