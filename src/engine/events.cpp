@@ -43,7 +43,9 @@ void EventRecorder::forget(const kube::Kind& kind, const kube::Key& key) { enque
 
 void EventRecorder::enqueue(Order order) {
   const std::lock_guard lock(mutex_);
-  if (queue_.size() < kMaxQueuedEvents) queue_.push_back(std::move(order));
+  // A mass deletion must not crowd out events. What is not forgotten now is swept later.
+  if (queue_.size() < (order.event.is_null() ? kMaxQueuedEvents / 2 : kMaxQueuedEvents))
+    queue_.push_back(std::move(order));
   queued_.notify_one();
 }
 

@@ -71,8 +71,8 @@ Result<> Transfer::prepare(const std::string& caFile) {
   set(CURLOPT_USERAGENT, "davit/" DAVIT_VERSION);
   set(CURLOPT_PIPEWAIT, url.scheme == "https" ? 1L : 0L);
   set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_UPLOAD_BUFFERSIZE, 16L << 10);  // The least it takes. Each request under way has one.
-  if (request_.method != "GET") set(CURLOPT_BUFFERSIZE, 4L << 10);  // Answers to writes are short.
+  // The least it takes. The buffer for answers must stay at a whole TLS record, or libcurl 7.88 stalls on HTTP/2.
+  set(CURLOPT_UPLOAD_BUFFERSIZE, 16L << 10);
   set(CURLOPT_FORBID_REUSE, request_.isOneOff ? 1L : 0L);
   set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::max<Duration>(request_.timeout, 1ms).count()));

@@ -65,7 +65,7 @@ class Fleet : public World {
       const kube::ObjectPtr group = find(kOperatorGroup, job.key);
       const Json status = JsonObject{{"status", pass(*groups_, job)->plan(now).status.fields}};
       const auto followers = reads_.readersOf({kOperatorGroup, group, store(kOperatorGroup, job.key, status)});
-      EXPECT_THAT(followers, ElementsAre(job, engine::Job{1, {"", name}}));
+      EXPECT_THAT(followers, ElementsAre(engine::Job{1, {"", name}}));
     }
     std::ignore = pass(*namespaces_, {1, {"", name}})->plan(now);
     return {woken.size(), allocations - start};
