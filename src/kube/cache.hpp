@@ -19,6 +19,10 @@ class Cache final : public Objects {
   }
   [[nodiscard]] Result<std::vector<ObjectPtr>> list(const Kind& kind, const std::string& space,
                                                     const Selector& selector) const override;
+  [[nodiscard]] Result<std::vector<ObjectPtr>> confirmList(const Kind& kind, const std::string& space,
+                                                           const Selector& selector) const override {
+    return client_.list(kind, space, selector);
+  }
   [[nodiscard]] Result<bool> serves(const Kind& kind) const override;
 
   /// As `get`, but an object of another share comes in outline.

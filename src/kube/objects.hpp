@@ -20,6 +20,11 @@ class Objects {
   /// Sorted by key. An empty `space` means all namespaces.
   [[nodiscard]] virtual Result<std::vector<ObjectPtr>> list(const Kind& kind, const std::string& space,
                                                             const Selector& selector) const = 0;
+  /// As `list`, but past any watch.
+  [[nodiscard]] virtual Result<std::vector<ObjectPtr>> confirmList(const Kind& kind, const std::string& space,
+                                                                   const Selector& selector) const {
+    return list(kind, space, selector);
+  }
   /// As `list`, for a reader that cares only which objects there are, and is not woken by other changes to them.
   [[nodiscard]] virtual Result<std::vector<Key>> keys(const Kind& kind, const std::string& space,
                                                       const Selector& selector) const {

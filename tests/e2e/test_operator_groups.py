@@ -190,6 +190,18 @@ def test_a_deletion_seen_only_on_a_relist_is_swept_despite_failed_deletes(sandbo
     wait_for_roles(kube, count=0)
 
 
+def test_an_api_is_not_pruned_on_the_word_of_a_watch_that_lags(kube, tidy_groups, operator, relay, api_group):
+    operator("--controllers", "operator-groups", env=relay.environment(), namespace=None)
+    kube.apply(group("first"))
+    wait_for_targets(kube, [""], "first")
+    eventually(lambda: relay.watching("clusterserviceversions"), "the watch")
+    relay.mute("clusterserviceversions")
+    install(kube, widget_csv([api_group]))
+    kube.apply(group(annotations={"olm.providedAPIs": f"Gone.v1.{api_group},Widget.v1.{api_group}"}))
+    wait_for_targets(kube, [""])
+    assert kube.get(KIND, "operators")["metadata"]["annotations"]["olm.providedAPIs"] == f"Widget.v1.{api_group}"
+
+
 def test_an_operator_for_one_namespace_leaves_the_roles_and_labels_of_others(kube, run_groups, audit):
     other = kube.create_namespace(f"{kube.namespace}-other")
     kube.apply(group(namespace=other, targetNamespaces=[kube.namespace]))
