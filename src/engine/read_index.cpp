@@ -45,7 +45,13 @@ ReadIndex::Recorder::Recorder(ReadIndex& index, const kube::Objects& source, Job
 
 Result<kube::ObjectPtr> ReadIndex::Recorder::get(const kube::Kind& kind, const kube::Key& key) const {
   index_.subscribeToName(job_, kind, key);
-  return source_.get(kind, key);
+  std::unique_lock lock(mutex_);
+  if (const auto failure = failures_.find({kind, key}); failure != failures_.end()) return failure->second;
+  lock.unlock();
+  Result<kube::ObjectPtr> object = source_.get(kind, key);
+  lock.lock();
+  if (!object) failures_.emplace(std::pair(kind, key), object.error());
+  return object;
 }
 
 Result<std::vector<kube::ObjectPtr>> ReadIndex::Recorder::list(const kube::Kind& kind, const std::string& space,

@@ -20,6 +20,7 @@ struct Job {
 class ReadIndex {
  public:
   /// A view of `source` that files each read under the job. It does so before reading, so no change slips between.
+  /// It serves one pass. An object that it failed to get is not asked for again, as reporting would do.
   class Recorder final : public kube::Objects {
    public:
     /// Forgets what the job read before.
@@ -31,6 +32,10 @@ class ReadIndex {
     }
     [[nodiscard]] Result<std::vector<kube::ObjectPtr>> list(const kube::Kind& kind, const std::string& space,
                                                             const kube::Selector& selector) const override;
+    [[nodiscard]] Result<std::vector<kube::ObjectPtr>> confirmList(const kube::Kind& kind, const std::string& space,
+                                                                   const kube::Selector& selector) const override {
+      return source_.confirmList(kind, space, selector);
+    }
     [[nodiscard]] Result<std::vector<kube::Key>> keys(const kube::Kind& kind, const std::string& space,
                                                       const kube::Selector& selector) const override;
     [[nodiscard]] Result<bool> serves(const kube::Kind& kind) const override { return source_.serves(kind); }
@@ -39,6 +44,8 @@ class ReadIndex {
     ReadIndex& index_;
     const kube::Objects& source_;
     Job job_;
+    mutable std::mutex mutex_;
+    mutable std::map<std::pair<kube::Kind, kube::Key>, Error> failures_;
   };
 
   void forget(const Job& job);

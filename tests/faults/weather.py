@@ -86,7 +86,7 @@ def outage(mishap, services, stage, rng):
     # would send hundreds. Any request that meets a strange 404 is followed by one for /api.
     sent = Counter(f"{name_of(call)} {call.request.target}" for call in struck if call.action != "GET /api")
     name, count = sent.most_common(1)[0]
-    assert count <= 12 + 4 * (time.monotonic() - struck[0].time), name
+    assert count <= 12 + 4 * (time.monotonic() - struck[0].time), f"{count} times {name}"
 
 
 def revoked_tokens(stage, rng):

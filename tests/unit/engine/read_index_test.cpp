@@ -59,6 +59,25 @@ TEST_F(ReadIndexTest, WhoReadOnlyKeysIsWokenOnlyWhenAnObjectJoinsOrLeaves) {
   EXPECT_EQ(woken(member, nullptr), (Strings{"all", "team"}));
 }
 
+TEST_F(ReadIndexTest, AFailedReadIsRepeatedOnlyByTheNextPass) {
+  struct Unreachable final : kube::Objects {
+    mutable int reads = 0;
+    Result<kube::ObjectPtr> get(const kube::Kind&, const kube::Key&) const override {
+      return transient("failure {}", ++reads);
+    }
+    Result<std::vector<kube::ObjectPtr>> list(const kube::Kind&, const std::string&,
+                                              const kube::Selector&) const override {
+      return transient("no list");
+    }
+    Result<bool> serves(const kube::Kind&) const override { return true; }
+  } const server;
+  const ReadIndex::Recorder pass(index, server, {});
+  EXPECT_EQ(test::failure(pass.get(kube::kSecret, {"a", "x"})), "failure 1");
+  EXPECT_EQ(test::failure(pass.get(kube::kSecret, {"a", "x"})), "failure 1");
+  EXPECT_EQ(test::failure(pass.get(kube::kSecret, {"a", "y"})), "failure 2");
+  EXPECT_EQ(test::failure(ReadIndex::Recorder(index, server, {}).get(kube::kSecret, {"a", "x"})), "failure 3");
+}
+
 TEST_F(ReadIndexTest, ANewPassForgetsWhatTheLastOneRead) {
   test::must(reader("job").get(kube::kSecret, {"a", "old"}));
   test::must(reader("job").get(kube::kSecret, {"a", "new"}));
