@@ -9,6 +9,8 @@
 namespace davit::http {
 namespace {
 
+constexpr std::size_t kBacklogPiece = std::size_t{64} << 10;
+
 void appendTo(std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>& list, const std::string& line) {
   list.reset(curl_slist_append(list.release(), line.c_str()));
 }
@@ -132,9 +134,15 @@ std::size_t Transfer::onHeader(char* data, std::size_t, std::size_t size, void* 
 std::size_t Transfer::onBody(char* data, std::size_t, std::size_t size, void* self) {
   auto& transfer = *static_cast<Transfer*>(self);
   const std::lock_guard lock(transfer.mutex_);
-  if (transfer.response_.body.size() + size > kMaxReplySize) return 0;
-  transfer.response_.body.append(data, size);
-  if (transfer.sink_) transfer.progressed_.notify_one();
+  transfer.heldSize_ += size;
+  if (transfer.heldSize_ > kMaxReplySize) return 0;
+  if (!transfer.isStream() || !transfer.response_.ok()) {
+    transfer.response_.body.append(data, size);
+    return size;
+  }
+  if (transfer.backlog_.empty() || transfer.backlog_.back().size() >= kBacklogPiece) transfer.backlog_.emplace_back();
+  transfer.backlog_.back().append(data, size);
+  transfer.progressed_.notify_one();
   return size;
 }
 
@@ -147,11 +155,12 @@ void Transfer::finish(CURLcode code) {
 Result<Response> Transfer::await(const std::function<void()>& cancel) {
   bool wanted = true;
   std::unique_lock lock(mutex_);
-  const auto hasChunk = [&] { return sink_ && response_.ok() && !response_.body.empty(); };
   while (true) {
-    progressed_.wait(lock, [&] { return code_ || hasChunk(); });
-    if (!hasChunk()) break;
-    const std::string chunk = std::exchange(response_.body, {});
+    progressed_.wait(lock, [this] { return code_ || !backlog_.empty(); });
+    if (backlog_.empty()) break;
+    const std::string chunk = std::move(backlog_.front());
+    backlog_.pop_front();
+    heldSize_ -= chunk.size();
     lock.unlock();
     if (wanted && !sink_(chunk)) {
       wanted = false;

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
+#include <list>
 #include <mutex>
 
 #include <curl/curl.h>
@@ -56,6 +57,9 @@ class Transfer {
   std::mutex mutex_;
   std::condition_variable progressed_;
   Response response_;
+  /// What the sink has yet to see. In pieces, since one string would need thrice its size as it grows.
+  std::list<std::string> backlog_;
+  std::size_t heldSize_ = 0;  ///< Of the body, or of the backlog.
   std::optional<CURLcode> code_;
 };
 

@@ -148,9 +148,9 @@ Result<> Client::watch(const Kind& kind, const ListOptions& options, const std::
       chunk.remove_prefix(end + 1);
       outcome = deliver();
     }
-    line.append(chunk);
-    if (line.size() > http::kMaxReplySize)
+    if (line.size() + chunk.size() > http::kMaxReplySize)
       outcome = transient("a watch event is larger than the limit of {} MiB", http::kMaxReplySize >> 20);
+    if (outcome) line.append(chunk);
     return outcome.has_value();
   };
   const http::Response response =
