@@ -15,7 +15,8 @@ from harness import ROOT, condition, eventually, read_manifests, role_config
 from harness.pools import at_once
 
 # Apart, because a field that refuses one may take another. Each stands between two marks, by which it is found again.
-START, END = "zqx", "xqz"
+# They are long enough not to turn up in a random token.
+START, END = "zqxjkv", "vkjxqz"
 SIGNS = {"quote": "'or'", "double quote": '"]}\\', "percent": "%2f%s{}?a=&b#;", "control": "\r\n[a]\x1b[2m\x9b\x07"}
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 MAPS = {"annotations", "additionalTags", "additionalTrustedCAs", "labels", "matchLabels", "stackTags"}
