@@ -20,14 +20,14 @@ std::size_t topicOfName(const kube::Kind& kind, const kube::Key& key) {
 std::size_t topicOfTerm(std::size_t namespaceTopic, kube::Term term) { return namespaceTopic * 31 + term; }
 
 /// Sorted and distinct.
-std::vector<std::size_t> topicsTouchedBy(const kube::Change& change, const std::set<std::string>& listPaths) {
+std::vector<std::size_t> topicsTouchedBy(const kube::Change& change, const kube::Vocabulary& vocabulary) {
   const kube::Key key = (change.after ? change.after : change.before)->key();
   std::vector<std::size_t> places = {topicOfNamespace(change.kind, "")};
   if (!key.space.empty()) places.push_back(topicOfNamespace(change.kind, key.space));
   std::vector<std::size_t> topics = places;
   topics.push_back(topicOfName(change.kind, key));
   for (const kube::ObjectPtr& object : {change.before, change.after}) {
-    for (const kube::Term term : object ? kube::indexTerms(*object, listPaths) : kube::Terms()) {
+    for (const kube::Term term : object ? vocabulary.termsOf(*object) : kube::Terms()) {
       for (const std::size_t place : places) topics.push_back(topicOfTerm(place, term));
     }
   }
@@ -83,7 +83,7 @@ void ReadIndex::subscribeToSelection(const Job& job, const kube::Kind& kind, con
                                      const kube::Selector& selector, Interest interest) {
   const Topic place = topicOfNamespace(kind, space);
   const std::lock_guard lock(mutex_);
-  listPaths_.merge(selector.listPaths());
+  vocabulary_.learn(selector);
   const kube::Terms anchors = selector.anchors([&](kube::Term term) { return crowdAt(topicOfTerm(place, term)); });
   // What has the anchor of a lone requirement matches it, but may have done so before the change too.
   const std::size_t saidByTopics = !anchors.empty() && interest == Interest::Contents ? 1 : 0;
@@ -122,7 +122,7 @@ bool ReadIndex::hasReader(const kube::Kind& kind, const kube::Key& key) const {
 std::set<Job> ReadIndex::readersOf(const kube::Change& change) const {
   std::set<Job> jobs;
   const std::lock_guard lock(mutex_);
-  for (const Topic topic : topicsTouchedBy(change, listPaths_)) {
+  for (const Topic topic : topicsTouchedBy(change, vocabulary_)) {
     const auto isConcerned = [&](const Subscription& each) { return each.topic == topic && each.isConcerned(change); };
     for (auto entry = byTopic_.lower_bound({topic, nullptr}); entry != byTopic_.end() && entry->first == topic;
          ++entry) {

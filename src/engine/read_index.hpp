@@ -76,7 +76,7 @@ class ReadIndex {
   mutable std::mutex mutex_;
   Readers readers_;
   std::set<std::pair<Topic, const Reader*>> byTopic_;
-  std::set<std::string> listPaths_;  ///< That any selector has asked about.
+  kube::Vocabulary vocabulary_;
 };
 
 }  // namespace davit::engine

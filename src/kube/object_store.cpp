@@ -43,7 +43,7 @@ const KeptObject& ObjectStore::kept(const Key& key) const {
 }
 
 std::vector<ObjectPtr> ObjectStore::select(const std::string& space, const Selector& selector) const {
-  if (!selector.requirements.empty()) indexFor(selector);
+  if (vocabulary_.learn(selector)) indexAll();
   const Terms anchors = selector.anchors([this](Term term) { return bearersOf(term).size(); });
   Bearers candidates;
   for (const Term anchor : anchors) {
@@ -67,35 +67,29 @@ std::vector<ObjectPtr> ObjectStore::select(const std::string& space, const Selec
 
 const ObjectStore::Bearers& ObjectStore::bearersOf(Term term) const {
   static const Bearers none;
-  const auto found = byTerm_->find(term);
-  return found == byTerm_->end() ? none : found->second;
+  const auto found = byTerm_.find(term);
+  return found == byTerm_.end() ? none : found->second;
 }
 
-void ObjectStore::indexFor(const Selector& selector) const {
-  const std::size_t known = indexedLists_.size();
-  indexedLists_.merge(selector.listPaths());
-  if (byTerm_ && indexedLists_.size() == known) return;
-  byTerm_.emplace();
+void ObjectStore::indexAll() const {
+  byTerm_.clear();
   for (const Entries::value_type& entry : objects_) reindex(entry, nullptr, entry.second.open());
 }
 
 /// Touches only the terms that differ, since some are borne by every object.
 void ObjectStore::reindex(const Entries::value_type& entry, const ObjectPtr& before, const ObjectPtr& after) const {
-  if (!byTerm_) return;
-  const auto termsOf = [this](const ObjectPtr& object) {
-    return object ? indexTerms(*object, indexedLists_) : Terms();
-  };
+  const auto termsOf = [this](const ObjectPtr& object) { return object ? vocabulary_.termsOf(*object) : Terms(); };
   Terms toggled;
   std::ranges::set_symmetric_difference(termsOf(before), termsOf(after), std::back_inserter(toggled));
   for (const Term term : toggled) {
-    Bearers& bearers = (*byTerm_)[term];
+    Bearers& bearers = byTerm_[term];
     const auto place = std::ranges::lower_bound(bearers, &entry);
     if (place != bearers.end() && *place == &entry) {
       bearers.erase(place);
     } else {
       bearers.insert(place, &entry);
     }
-    if (bearers.empty()) byTerm_->erase(term);
+    if (bearers.empty()) byTerm_.erase(term);
   }
 }
 

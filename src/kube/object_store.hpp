@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <unordered_map>
 #include <variant>
 
@@ -58,14 +57,14 @@ class ObjectStore {
   using Bearers = std::vector<const Entries::value_type*>;
 
   [[nodiscard]] const Bearers& bearersOf(Term term) const;
-  void indexFor(const Selector& selector) const;
+  void indexAll() const;
   void reindex(const Entries::value_type& entry, const ObjectPtr& before, const ObjectPtr& after) const;
 
   KeptObject::Form form_ = KeptObject::Form::Parsed;
   Entries objects_;
-  // Built by the first selection by a requirement, so that kinds read only by name pay nothing.
-  mutable std::optional<std::unordered_map<Term, Bearers>> byTerm_;
-  mutable std::set<std::string> indexedLists_;
+  // They grow with the selections, so that kinds read only by name pay nothing.
+  mutable Vocabulary vocabulary_;
+  mutable std::unordered_map<Term, Bearers> byTerm_;
 };
 
 }  // namespace davit::kube

@@ -123,23 +123,25 @@ Terms Selector::anchors(const std::function<std::size_t(Term)>& crowdAt) const {
   return best;
 }
 
-std::set<std::string> Selector::listPaths() const {
-  std::set<std::string> paths;
-  for (const Requirement& requirement : requirements) {
-    if (requirement.test == Operator::Lists) paths.insert(requirement.key);
+bool Vocabulary::learn(const Selector& selector) {
+  const std::size_t known = labelTests_.size() + listPaths_.size();
+  for (const auto& [key, test, values] : selector.requirements) {
+    if (test == Operator::Lists) listPaths_.insert(key);
+    if ((test == Operator::In || test == Operator::Exists) && !coversAllLabels()) labelTests_.insert(termOf(test, key));
   }
-  return paths;
+  return labelTests_.size() + listPaths_.size() > known;
 }
 
-Terms indexTerms(const Object& object, const std::set<std::string>& listPaths) {
-  const JsonObject& labels = objectAt(object.json(), "metadata.labels");
+Terms Vocabulary::termsOf(const Object& object) const {
+  const auto covers = [this](Operator test, std::string_view key) {
+    return coversAllLabels() || labelTests_.contains(termOf(test, key));
+  };
   Terms terms;
-  terms.reserve(2 * labels.size() + listPaths.size());
-  for (const auto& label : labels) {
-    terms.push_back(termOf(Operator::In, label.key(), textAt(label.value())));
-    terms.push_back(termOf(Operator::Exists, label.key()));
+  for (const auto& label : objectAt(object.json(), "metadata.labels")) {
+    if (covers(Operator::In, label.key())) terms.push_back(termOf(Operator::In, label.key(), textAt(label.value())));
+    if (covers(Operator::Exists, label.key())) terms.push_back(termOf(Operator::Exists, label.key()));
   }
-  for (const std::string& path : listPaths) {
+  for (const std::string& path : listPaths_) {
     for (const std::string& item : listedAt(object, path)) terms.push_back(termOf(Operator::Lists, path, item));
   }
   std::ranges::sort(terms);

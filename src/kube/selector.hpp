@@ -36,15 +36,28 @@ struct Selector {
   [[nodiscard]] Selector onLabels() const;
   /// The requirements on labels, as the `labelSelector` query parameter has them.
   [[nodiscard]] std::string text() const;
-  /// For indexes: terms of which every match has one among its `indexTerms`; empty if nothing can be said. Of the
-  /// requirements that would do, it takes the one whose terms are the least crowded.
+  /// For indexes: terms of which every match has one, by a Vocabulary that has learnt this selector; empty if nothing
+  /// can be said. Of the requirements that would do, it takes the one whose terms are the least crowded.
   [[nodiscard]] Terms anchors(const std::function<std::size_t(Term)>& crowdAt) const;
-  /// The paths that an index must cover to serve this selector.
-  [[nodiscard]] std::set<std::string> listPaths() const;
 };
 
-/// Sorted and distinct: those of the object's labels, and of each item of these lists.
-Terms indexTerms(const Object& object, const std::set<std::string>& listPaths);
+/// The terms that an index files objects under: only those that its selectors ask about, as most labels interest none.
+class Vocabulary {
+ public:
+  /// True if it grew, so that what was filed before must be filed again. Labels make it do so only a few times.
+  bool learn(const Selector& selector);
+  /// Sorted and distinct.
+  [[nodiscard]] Terms termsOf(const Object& object) const;
+
+ private:
+  /// Past this many tests of labels, it covers every label.
+  static constexpr std::size_t kMostLabelTests = 8;
+
+  [[nodiscard]] bool coversAllLabels() const { return labelTests_.size() > kMostLabelTests; }
+
+  std::set<Term> labelTests_;  ///< Each as the term of its key and operator.
+  std::set<std::string> listPaths_;
+};
 
 bool isLabelKey(std::string_view key);
 bool isLabelValue(std::string_view value);

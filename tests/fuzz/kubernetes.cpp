@@ -94,7 +94,9 @@ void fuzzSelector(std::string_view bytes) {
 
   const kube::Terms anchors = selector->anchors([](kube::Term term) { return term % 8; });
   if (!selector->matches(object) || anchors.empty()) return;
-  const kube::Terms terms = kube::indexTerms(object, {});
+  kube::Vocabulary vocabulary;
+  vocabulary.learn(*selector);
+  const kube::Terms terms = vocabulary.termsOf(object);
   require(std::ranges::find_first_of(terms, anchors) != terms.end(), "the index finds every match");
 }
 

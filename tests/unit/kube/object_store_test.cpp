@@ -1,4 +1,5 @@
 #include "kube/object_store.hpp"
+
 #include "support/values.hpp"
 
 namespace davit::kube {
@@ -34,6 +35,34 @@ TEST(ListIndex, TakesAStringForAListOfOne) {
   store.put(withMembers("single", "a"));
   store.put(withMembers("longer", "ab"));
   EXPECT_THAT(namesListing(store, "a"), ElementsAre("single"));
+}
+
+TEST(LabelIndex, FindsByEachLabelHoweverManyAreAskedAbout) {
+  Json object = test::json(R"({"metadata": {"name": "a"}})");
+  for (int i = 0; i < 30; ++i) slot(object, "metadata.labels." + std::to_string(i)) = "yes";
+  ObjectStore store;
+  store.put(makeObject(object));
+  for (const auto& label : objectAt(object, "metadata.labels")) {
+    EXPECT_EQ(store.select("", Selector::matching({{label.key(), "yes"}})).size(), 1) << label.key();
+    EXPECT_EQ(store.select("", Selector::having(label.key())).size(), 1) << label.key();
+  }
+}
+
+TEST(Vocabulary, LeavesOutLabelsThatNobodyAsksAbout) {
+  const Object object(test::json(R"({"metadata": {"labels": {"team": "a", "other": "b"}}})"));
+  const Selector selector = Selector::matching({{"team", "a"}});
+  Vocabulary vocabulary;
+  EXPECT_THAT(vocabulary.termsOf(object), ElementsAre());
+  EXPECT_TRUE(vocabulary.learn(selector));
+  EXPECT_FALSE(vocabulary.learn(Selector::matching({{"team", "b"}})));
+  EXPECT_EQ(vocabulary.termsOf(object), selector.anchors([](Term) { return 0; }));
+}
+
+TEST(Vocabulary, EverNewLabelsCostAnIndexFewRebuilds) {
+  Vocabulary vocabulary;
+  int rebuilds = 0;
+  for (int i = 0; i < 1000; ++i) rebuilds += vocabulary.learn(Selector::having(std::to_string(i))) ? 1 : 0;
+  EXPECT_LT(rebuilds, 10);
 }
 
 TEST(ObjectStoreAsText, GivesBackWhatWasPutAndForgetsWhatWasErased) {
