@@ -120,14 +120,10 @@ int Transfer::onSending(void* self, char*, char*, int, int) {
 
 std::size_t Transfer::onHeader(char* data, std::size_t, std::size_t size, void* self) {
   auto& transfer = *static_cast<Transfer*>(self);
-  const std::string_view line(data, size);
   long status = 0;
   curl_easy_getinfo(transfer.handle(), CURLINFO_RESPONSE_CODE, &status);
-  const std::lock_guard lock(transfer.mutex_);
   transfer.response_.status = static_cast<int>(status);
-  if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
-    transfer.response_.headers[lowerCase(line.substr(0, colon))] = trim(line.substr(colon + 1));
-  }
+  transfer.response_.head.append(data, size);
   return size;
 }
 

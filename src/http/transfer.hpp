@@ -53,10 +53,10 @@ class Transfer {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
   bool configured_ = true;
   bool sent_ = false;
+  Response response_;  ///< The loop's until `finish`, and then the caller's.
 
   std::mutex mutex_;
   std::condition_variable progressed_;
-  Response response_;
   /// What the sink has yet to see. In pieces, since one string would need thrice its size as it grows.
   std::list<std::string> backlog_;
   std::size_t heldSize_ = 0;  ///< Of the body, or of the backlog.

@@ -51,14 +51,12 @@ struct Request {
 
 struct Response {
   int status = 0;
-  StringMap headers;  ///< Names are in lower case.
+  std::string head;  ///< The header lines as they came, since few callers ask for any.
   std::string body;
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
-  [[nodiscard]] std::string header(std::string_view name) const {
-    const auto found = headers.find(name);
-    return found == headers.end() ? std::string() : found->second;
-  }
+  /// `name` is in lower case. Of several, the last counts.
+  [[nodiscard]] std::string header(std::string_view name) const;
 };
 
 /// Sends one request, once. Any answer is a Response, whatever its status, and redirects are not followed. No answer is

@@ -13,7 +13,7 @@ int triesWhenThrottled(const Clock& clock, const std::string& retryAfter) {
   const RetryPolicy policy{.worthRetrying = [](const Result<Response>& outcome) { return outcome->status == 429; }};
   const Response last = test::must(withRetries(clock, policy, [&]() -> Result<Response> {
     ++tries;
-    return Response{429, {{"retry-after", retryAfter}}};
+    return Response{429, "Retry-After: " + retryAfter};
   }));
   EXPECT_EQ(last.status, 429);
   return tries;

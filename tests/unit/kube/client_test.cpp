@@ -30,7 +30,7 @@ TEST_F(BehindAGateway, ItsOwn404IsNeverAnAbsence) {
 
 TEST_F(BehindAGateway, OneStray404IsNoAbsenceThoughTheServerAnswersAgain) {
   transport.answer = [](const http::Request& request) {
-    if (request.url.ends_with("/api")) return http::Response{200, {{"audit-id", "1"}}, R"({"kind": "APIVersions"})"};
+    if (request.url.ends_with("/api")) return http::Response{200, "Audit-Id: 1", R"({"kind": "APIVersions"})"};
     return http::Response{404, {}, "404 page not found\n"};
   };
   EXPECT_FALSE(client.get(kLease, {"a", "b"}));

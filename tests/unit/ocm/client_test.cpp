@@ -40,8 +40,8 @@ class OcmClient : public testing::Test {
   Client serviceAccount() { return {transport, clock, site, {"id", "s3cret", "", "Secret a/b"}}; }
   Client withToken(const std::string& token) { return {transport, clock, site, {"", "", token, "Secret a/b"}}; }
 
-  void apiAnswers(int status, const std::string& body, const StringMap& headers = {}) {
-    api = [=](const http::Request&) { return http::Response{status, headers, body}; };
+  void apiAnswers(int status, const std::string& body, const std::string& head = {}) {
+    api = [=](const http::Request&) { return http::Response{status, head, body}; };
   }
 
   const Site site{"https://ocm.example.test", "https://sso.example.test/token", "cloud-services"};
@@ -150,14 +150,14 @@ TEST_F(OcmClient, ALostInquiryIsAskedAgainButALostWriteIsNot) {
 }
 
 TEST_F(OcmClient, HonoursRetryAfter) {
-  apiAnswers(429, "{}", {{"retry-after", "8"}});
+  apiAnswers(429, "{}", "Retry-After: 8");
   EXPECT_FALSE(serviceAccount().get("/clusters"));
   EXPECT_EQ(clock.elapsed(), 16s);
 }
 
 TEST_F(OcmClient, OneRetryAfterHoldsBackTheWholeLoginForAtMostFiveMinutes) {
   const Client client = serviceAccount();
-  apiAnswers(429, "{}", {{"retry-after", "3600"}});
+  apiAnswers(429, "{}", "Retry-After: 3600");
   const std::string refusal = failure(client.get("/clusters"));
   apiAnswers(200, "{}");
   clock.advance(4min);

@@ -174,7 +174,7 @@ TEST(OAuth, TheTokenComesFromTheFragmentOfTheRedirect) {
   test::ScriptedTransport transport;
   const auto logIn = [&](int status, const std::string& location,
                          const char* api = "https://api.rapid.example.test:443") {
-    transport.answer = [=](const http::Request&) { return http::Response{status, {{"location", location}}}; };
+    transport.answer = [=](const http::Request&) { return http::Response{status, "Location: " + location}; };
     return logInToCluster(transport, api, "admin", "password");
   };
   EXPECT_EQ(must(logIn(302, "/implicit#access_token=sha256%7Eabc&expires_in=60")).lifetime, 60s);
