@@ -41,7 +41,7 @@ class CurlTransport::Loop {
 
   void start(Transfer& transfer) {
     const std::lock_guard lock(mutex_);
-    if (starting_.empty()) curl_multi_wakeup(multi_.get());
+    if (std::exchange(isWaiting_, false)) curl_multi_wakeup(multi_.get());
     starting_.push_back(&transfer);
     if (!transfer.isStream()) awaited_.insert(&transfer);
   }
@@ -72,29 +72,49 @@ class CurlTransport::Loop {
     const std::stop_callback wake(stop, [this] { curl_multi_wakeup(multi_.get()); });
     while (!stop.stop_requested()) {
       takeOrders();
-      int count = 0;
-      curl_multi_perform(multi_.get(), &count);
-      while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
-        Transfer* transfer = nullptr;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
-        if (message->data.result == CURLE_OPERATION_TIMEDOUT) severIfSilent(*transfer);
-        end(*transfer, message->data.result);
-      }
-      letWorkGather();
-      curl_multi_poll(multi_.get(), nullptr, 0, 60'000, nullptr);
+      const bool someEnded = advance();
+      // While answers flow, the next round will have news, and asking would only cost as much again.
+      if (const bool paused = letWorkGather(); !paused || !someEnded) waitForNews();
     }
   }
 
+  /// True if a transfer ended.
+  bool advance() {
+    int count = 0;
+    curl_multi_perform(multi_.get(), &count);
+    const std::size_t before = active_.size();
+    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+      Transfer* transfer = nullptr;
+      curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+      if (message->data.result == CURLE_OPERATION_TIMEDOUT) severIfSilent(*transfer);
+      end(*transfer, message->data.result);
+    }
+    return active_.size() < before;
+  }
+
   /// A round costs libcurl time for every transfer, however few have news. With many requests queued at a server, a
-  /// pause that is short beside their wait lets one round serve several.
-  void letWorkGather() const {
-    constexpr std::ptrdiff_t crowd = 8;
-    const std::ptrdiff_t requests = std::ranges::count_if(active_, std::not_fn(&Transfer::isStream));
-    if (requests >= crowd) std::this_thread::sleep_for(std::min<std::chrono::microseconds>(requests * 150us, 3ms));
+  /// pause that is short beside their wait lets one round serve several. True if it paused.
+  bool letWorkGather() {
+    constexpr std::size_t crowd = 8;
+    std::unique_lock lock(mutex_);
+    const std::size_t requests = awaited_.size();
+    lock.unlock();
+    if (requests < crowd) return false;
+    std::this_thread::sleep_for(std::min<std::chrono::microseconds>(requests * 250us, 5ms));
+    return true;
+  }
+
+  void waitForNews() {
+    std::unique_lock lock(mutex_);
+    if (!starting_.empty()) return;
+    isWaiting_ = true;
+    lock.unlock();
+    curl_multi_poll(multi_.get(), nullptr, 0, 60'000, nullptr);
   }
 
   void takeOrders() {
     const std::lock_guard lock(mutex_);
+    isWaiting_ = false;
     for (Transfer* transfer : std::exchange(starting_, {})) {
       active_.insert(transfer);
       curl_easy_setopt(transfer->handle(), CURLOPT_SOCKOPTFUNCTION, &onNewSocket);
@@ -136,6 +156,7 @@ class CurlTransport::Loop {
   std::set<Transfer*> active_;
   std::set<curl_socket_t> sockets_;  ///< Every number that libcurl has used; some are closed by now.
   std::mutex mutex_;
+  bool isWaiting_ = false;  ///< Only then must a new transfer wake the loop.
   std::vector<Transfer*> starting_;
   std::set<Transfer*> cancelled_;
   std::set<const Transfer*> awaited_;
