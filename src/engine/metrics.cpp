@@ -11,47 +11,65 @@
 
 namespace davit::engine {
 
-struct Metrics::Families {
-  template <class Type>
-  using ByName = std::map<std::string_view, prometheus::Family<Type>*>;
+/// The series of one type. Asking prometheus-cpp for a series builds a new one each time, even if it has it.
+template <class Type, auto Build>
+class SeriesIndex {
+ public:
+  explicit SeriesIndex(prometheus::Registry& registry) : registry_(registry) {}
 
-  template <class Type, class Builder>
-  prometheus::Family<Type>& find(ByName<Type>& known, const Metric& metric, Builder build) {
-    const std::lock_guard lock(mutex);
-    prometheus::Family<Type>*& family = known[metric.name];
-    if (family == nullptr)
-      family = &build().Name(std::string(metric.name)).Help(std::string(metric.help)).Register(registry);
-    return *family;
+  template <class... Settings>
+  Type& find(const Metric& metric, const Metrics::Labels& labels, const Settings&... settings) {
+    const std::lock_guard lock(mutex_);
+    Family& known = families_[metric.name];
+    if (known.family == nullptr) {
+      known.family = &Build().Name(std::string(metric.name)).Help(std::string(metric.help)).Register(registry_);
+    }
+    Type*& series = known.series[labels];
+    if (series == nullptr) series = &known.family->Add(labels, settings...);
+    return *series;
   }
 
-  std::mutex mutex;
+  void remove(const Metric& metric, const Metrics::Labels& labels) {
+    const std::lock_guard lock(mutex_);
+    Family& known = families_[metric.name];
+    if (const auto series = known.series.extract(labels)) known.family->Remove(series.mapped());
+  }
+
+ private:
+  struct Family {
+    prometheus::Family<Type>* family = nullptr;
+    std::map<Metrics::Labels, Type*> series;
+  };
+
+  prometheus::Registry& registry_;
+  std::mutex mutex_;
+  std::map<std::string_view, Family> families_;
+};
+
+struct Metrics::Families {
   prometheus::Registry registry;
-  ByName<prometheus::Counter> counters;
-  ByName<prometheus::Gauge> gauges;
-  ByName<prometheus::Histogram> histograms;
+  SeriesIndex<prometheus::Counter, prometheus::BuildCounter> counters{registry};
+  SeriesIndex<prometheus::Gauge, prometheus::BuildGauge> gauges{registry};
+  SeriesIndex<prometheus::Histogram, prometheus::BuildHistogram> histograms{registry};
 };
 
 Metrics::Metrics() : families_(std::make_unique<Families>()) {}
 Metrics::~Metrics() = default;
 
 void Metrics::count(const Metric& counter, const Labels& labels, double amount) {
-  families_->find(families_->counters, counter, prometheus::BuildCounter).Add(labels).Increment(amount);
+  families_->counters.find(counter, labels).Increment(amount);
 }
 
 void Metrics::set(const Metric& gauge, const Labels& labels, double value) {
-  families_->find(families_->gauges, gauge, prometheus::BuildGauge).Add(labels).Set(value);
+  families_->gauges.find(gauge, labels).Set(value);
 }
 
-void Metrics::unset(const Metric& gauge, const Labels& labels) {
-  auto& family = families_->find(families_->gauges, gauge, prometheus::BuildGauge);
-  family.Remove(&family.Add(labels));
-}
+void Metrics::unset(const Metric& gauge, const Labels& labels) { families_->gauges.remove(gauge, labels); }
 
 void Metrics::observe(const Metric& histogram, const Labels& labels, std::optional<double> seconds) {
   static const prometheus::Histogram::BucketBoundaries buckets = {0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25,
                                                                   0.5,   1,     2.5,  5,     10,   30,  60};
-  prometheus::Histogram& series =
-      families_->find(families_->histograms, histogram, prometheus::BuildHistogram).Add(labels, buckets);
+  prometheus::Histogram& series = families_->histograms.find(histogram, labels, buckets);
   if (seconds) series.Observe(*seconds);
 }
 
