@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <sched.h>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -21,6 +22,16 @@ Result<std::unique_ptr<http::Server>> serveUnlessOff(const std::string& address,
   return http::Server::start(address, std::move(handler));
 }
 
+/// The operator's threads are many, mostly wait, and wake each other for each request. Those started later inherit
+/// this.
+void tuneForManyThreads() {
+  // An arena for each would hold on to memory, and one for all would be fought over.
+  mallopt(M_ARENA_MAX, 4);  // NOLINT(concurrency-mt-unsafe): no other thread allocates yet.
+  // A thread that preempts its waker soon waits for a lock that the waker holds. The share of CPU stays the same.
+  const sched_param noPriority{};
+  if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &noPriority);
+}
+
 class Operator {
  public:
   Options options() {
@@ -41,8 +52,7 @@ class Operator {
   }
 
   Result<int> run() {
-    // The operator's threads are many and mostly wait, so an arena for each would only hold on to memory.
-    mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): no other thread allocates yet.
+    tuneForManyThreads();
     log::configure(logLevel_, logFormat_);
     TRY(timing_.check());
     workspace_.meter(metrics_);
