@@ -80,6 +80,7 @@ std::string shorten(std::string_view text, std::size_t limit) {
 
 std::string printable(std::string_view text) {
   std::string safe;
+  safe.reserve(text.size() + 1);
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);

@@ -22,31 +22,39 @@ class Applier {
 
   Outcome run() {
     do {
-      outcome_.plan = pass_.plan(clock_.now());
-      std::erase_if(outcome_.plan.steps, [this](const Step& step) { return wasTaken(step); });
-      if (!halted_) start(readySteps());
+      replan();
+      if (!halted_) start(takeReadySteps());
     } while (collect());
     outcome_.error = firstFailure();
     return std::move(outcome_);
   }
 
  private:
-  /// The same id with another `after` is a new step: a tag that first holds an intent and then an id.
-  [[nodiscard]] bool wasTaken(const Step& step) const {
-    const auto takes = takenAfters_.find(step.id());
-    return takes != takenAfters_.end() && contains(takes->second, step.after);
+  void replan() {
+    outcome_.plan = pass_.plan(clock_.now());
+    std::erase_if(outcome_.plan.steps, [this](const Step& step) { return wasTaken(step); });
   }
 
-  [[nodiscard]] std::vector<Step> readySteps() const {
+  /// The same id with another `after` is a new step: a tag that first holds an intent and then an id.
+  [[nodiscard]] bool wasTaken(const Step& step) const {
+    const auto [first, last] = takes_.equal_range(step.id());
+    return std::any_of(first, last, [&](const auto& take) { return outcome_.taken[take.second].after == step.after; });
+  }
+
+  /// Moves them out of the plan, which is made anew when one of them ends.
+  std::vector<Step> takeReadySteps() {
     std::set<std::string> open;
     for (const Step& step : outcome_.plan.steps) open.insert(step.id());
     const auto isOpen = [&](const std::string& id) { return open.contains(id) || running_.contains(id); };
+    const auto isReady = [&](const Step& step) {
+      if (const std::string id = step.id(); running_.contains(id) || failures_.contains(id)) return false;
+      if (hooks_.stop.stop_requested() && !step.recordsResult) return false;
+      return step.awaits.empty() && std::ranges::none_of(step.needs, isOpen);
+    };
     std::vector<Step> ready;
-    for (const Step& step : outcome_.plan.steps) {
-      if (ready.size() + running_.size() >= kMaxRunningSteps) break;
-      if (running_.contains(step.id()) || failures_.contains(step.id())) continue;
-      if (hooks_.stop.stop_requested() && !step.recordsResult) continue;
-      if (step.awaits.empty() && std::ranges::none_of(step.needs, isOpen)) ready.push_back(step);
+    for (Step& step : std::exchange(outcome_.plan.steps, {})) {
+      const bool starts = ready.size() + running_.size() < kMaxRunningSteps && isReady(step);
+      (starts ? ready : outcome_.plan.steps).push_back(std::move(step));
     }
     return ready;
   }
@@ -55,12 +63,12 @@ class Applier {
     if (const Result<> admitted = hooks_.beforeSteps(outcome_.plan, steps); !admitted) {
       failures_.emplace("", admitted.error());
       halted_ = true;
-      return;
+      return replan();
     }
     for (Step& step : steps) {
       const auto [entry, isNew] = running_.try_emplace(step.id());
       if (!isNew) continue;
-      const bool loops = takenAfters_[step.id()].size() >= kMaxTakesOfOneStep;
+      const bool loops = takes_.count(entry->first) >= kMaxTakesOfOneStep;
       auto take = [this, loops, step = std::move(step)]() mutable {
         Result<Json> result = loops ? transient("it does not take effect") : perform(step);
         const std::lock_guard lock(mutex_);
@@ -88,14 +96,15 @@ class Applier {
     auto finished = std::exchange(finished_, {});
     lock.unlock();
     for (auto& [step, result] : finished) {
-      running_.erase(step.id());
+      const std::string id = step.id();
+      running_.erase(id);
       hooks_.afterStep(step, result);
       if (!result) {
-        failures_.emplace(step.id(), result.error().during("cannot " + redactedText(step.id())));
+        failures_.emplace(id, result.error().during("cannot " + redactedText(id)));
         continue;
       }
       pass_.fold(step, *result);
-      takenAfters_[step.id()].push_back(step.after);
+      takes_.emplace(id, outcome_.taken.size());
       outcome_.taken.push_back(std::move(step));
     }
     return true;
@@ -114,7 +123,7 @@ class Applier {
   const ApplyHooks& hooks_;
   Outcome outcome_;
   bool halted_ = false;
-  std::map<std::string, std::vector<Json>> takenAfters_;
+  std::multimap<std::string, std::size_t> takes_;  ///< Where each id is in `outcome_.taken`.
   std::map<std::string, Error> failures_;
 
   std::mutex mutex_;

@@ -9,7 +9,7 @@ namespace davit::engine {
 /// What differs between the operator and a command while they apply. All but `performBuiltin` run on the caller's
 /// thread.
 struct ApplyHooks {
-  /// Sees each plan, and the steps that are about to start from it. An error starts nothing more.
+  /// Sees the steps that are about to start, and the rest of their plan. An error starts nothing more.
   std::function<Result<>(const Plan&, const std::vector<Step>& starting)> beforeSteps;
   /// Takes Kubernetes and file steps.
   std::function<Result<Json>(const Step&)> performBuiltin;

@@ -65,7 +65,8 @@ Result<Json> performKubeStep(const kube::Client& client, const Step& step, const
     if (stored && onStored) onStored(kind, *stored);
     return stored;
   };
-  const Json desired = revealed(step.after);
+  const Json uncovered = holdsSecret(step.after) ? revealed(step.after) : Json();
+  const Json& desired = uncovered.is_null() ? step.after : uncovered;
   if (flagAt(step.address, "post")) return told(client.create(kind, key, desired));
   if (flagAt(step.address, "patch")) {
     return told(client.mergePatch(kind, key, guarded(desired, preconditions), textAt(step.address, "subresource")));

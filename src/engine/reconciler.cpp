@@ -131,7 +131,7 @@ class Reconciler::Round {
 
   /// Tells the log, and the object's events, what is new since the last pass.
   void announce(const Outcome& outcome) {
-    if (!outcome.taken.empty()) emit(EventRecorder::Type::Normal, "Applied", summaryOf(outcome.taken));
+    if (emitsEvents() && !outcome.taken.empty()) emit(EventRecorder::Type::Normal, "Applied", summaryOf(outcome.taken));
     Strings remarks;
     const Strings before = owner_.remarksOn(turn_.key);
     const auto isNews = [&](const std::string& remark) {
@@ -184,9 +184,10 @@ class Reconciler::Round {
       emit(EventRecorder::Type::Warning, error.reason.empty() ? "ReconciliationFailed" : error.reason, error.message);
   }
 
+  [[nodiscard]] bool emitsEvents() const { return writer_ && controller_.description().emitsEvents; }
+
   void emit(EventRecorder::Type type, std::string_view reason, std::string_view message) const {
-    if (writer_ && controller_.description().emitsEvents)
-      runtime_.events.record(*object_, type, reason, redactedText(message));
+    if (emitsEvents()) runtime_.events.record(*object_, type, reason, redactedText(message));
   }
 
   [[nodiscard]] log::Fields fields(log::Fields rest) const {

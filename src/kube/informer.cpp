@@ -225,9 +225,10 @@ ObjectPtr Informer::trimmed(Json json) const {
     }
   }
   if (!spec_.fields.empty()) {
+    Json metadata = std::exchange(slot(json, "metadata"), nullptr);
     Json kept = project(json, spec_.fields);
-    for (const std::string_view always : {"apiVersion", "kind", "metadata"})
-      slot(kept, always) = std::move(slot(json, always));
+    for (const std::string_view always : {"apiVersion", "kind"}) slot(kept, always) = std::move(slot(json, always));
+    slot(kept, "metadata") = std::move(metadata);
     json = std::move(kept);
   }
   ObjectPtr object = makeObject(std::move(json));

@@ -61,30 +61,33 @@ Result<> observeCsvs(const kube::Objects& objects, const std::string& space, Gro
   return {};
 }
 
-/// Plans once, since only one of its steps brings news.
+/// When all steps succeed it need not plan again, since only one of them brings news.
 class GroupPass final : public engine::Pass {
  public:
   explicit GroupPass(GroupFacts facts) : facts_(std::move(facts)) {}
 
   [[nodiscard]] engine::Plan plan(TimePoint now) const override {
-    if (!plan_) plan_ = planGroup(facts_, now);
-    return *plan_;
+    if (stepless_ && openSteps_ == 0) return *stepless_;
+    engine::Plan plan = planGroup(facts_, now);
+    std::vector<engine::Step> steps = std::exchange(plan.steps, {});
+    stepless_ = plan;
+    openSteps_ = steps.size();
+    plan.steps = std::move(steps);
+    return plan;
   }
 
   void fold(const engine::Step& step, const Json& result) override {
-    if (plan_)
-      std::erase_if(plan_->steps, [&](const engine::Step& planned) {
-        return planned.name == step.name && planned.type == step.type;
-      });
+    --openSteps_;
     if (*step.kind != kube::kServiceAccount) return;
     // The status holds the account's resourceVersion, which labelling it has just moved.
     facts_.account = kube::makeObject(result);
-    plan_.reset();
+    stepless_.reset();
   }
 
  private:
   GroupFacts facts_;
-  mutable std::optional<engine::Plan> plan_;
+  mutable std::optional<engine::Plan> stepless_;
+  mutable std::size_t openSteps_ = 0;
 };
 
 class GroupController final : public engine::Controller {

@@ -110,7 +110,9 @@ TEST_F(ApplyTest, AStepThatNeverTakesEffectEndsInAnError) {
 TEST_F(ApplyTest, NothingStartsOnceAStepIsNotAdmitted) {
   steps = [] { return std::vector{making("a"), making("b")}; };
   hooks.beforeSteps = [](const Plan&, const std::vector<Step>&) -> Result<> { return refused("not approved"); };
-  EXPECT_EQ(run().error.value().message, "not approved");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.error.value().message, "not approved");
+  EXPECT_EQ(outcome.plan.steps.size(), 2);
   EXPECT_TRUE(done.empty());
 }
 
