@@ -48,7 +48,7 @@ Result<> observeRoles(const kube::Objects& objects, const kube::Key& key, GroupF
 Result<> observeCsvs(const kube::Objects& objects, const std::string& space, GroupFacts& facts) {
   facts.csvs = TRY(objects.list(kCsv, space, {}));
   // Nothing puts a pruned API back, and the watch on CSVs may lag that on groups.
-  if (groupApis(*facts.group, facts.csvs, !facts.besideOlm).pruned) {
+  if (!facts.group->isDeleting() && groupApis(*facts.group, facts.csvs, !facts.besideOlm).pruned) {
     const kube::Selector originals{{{std::string(kCopiedFromLabel), kube::Selector::Operator::DoesNotExist}}};
     facts.csvs = TRY(objects.confirmList(kCsv, space, originals));
   }
