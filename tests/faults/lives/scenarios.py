@@ -124,10 +124,11 @@ def external_auth():
 def machine_pool():
     old = edited(POOL, version="4.18.1")
     new = edited(POOL, {"davit.dev/replicas": "3"}, version="4.19.0", instanceType="m5.2xlarge", labels={"a": "b"})
+    upgraded = all_of(has("RosaMachinePoolUpgrading/reason': 'upgraded'"), lacks("4.18.1", "/upgrade_policies"))
     phases = [
         Phase("cluster", in_turn(plant_config, applying(PLANE)), ready(PLANE), crashes=False),
         Phase("create", applying(old), ready(POOL)),
-        Phase("update", applying(new), all_of(ready(POOL), has("'upgraded'"), lacks("4.18.1", "/upgrade_policies"))),
+        Phase("update", applying(new), all_of(ready(POOL), upgraded)),
         Phase("delete", deleting(POOL), all_of(none_of("ROSAMachinePool"), lacks("node_pools/extra"))),
     ]
     return Scenario("rosa", phases)
