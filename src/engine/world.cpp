@@ -55,7 +55,7 @@ Result<> World::store(const kube::Kind& kind, const kube::Key& key, Json object)
   } else {
     overlay_.erase(kind, key);
   }
-  changes_.push_back(change);
+  if (change.before || change.after) changes_.push_back(change);
   return {};
 }
 

@@ -11,7 +11,7 @@
 
 namespace davit::kube {
 
-/// An object came, went, or changed in a field that is kept.
+/// An object came, went, or changed in a field that is kept. At least one side is set.
 struct Change {
   const Kind& kind;
   ObjectPtr before;
