@@ -4,6 +4,8 @@ import math
 import re
 from pathlib import Path
 
+import pytest
+
 from harness import condition, consistently, control_plane, eventually, role_config
 from harness.groups import labelled_for, wait_for_roles
 from harness.runtime import KIND, election, paused, wait_noticed
@@ -112,6 +114,7 @@ def test_a_reference_into_another_share_is_followed_and_guarded(kube, operator, 
     eventually(lambda: refusal in condition(kube.get(KIND, "roles"), "Ready")["message"])
 
 
+@pytest.mark.measures_memory
 def test_the_objects_of_another_share_are_not_kept_in_memory(kube, operator):
     davit = operator("--watch-filter", "blue")
 
