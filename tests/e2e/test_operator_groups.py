@@ -190,8 +190,8 @@ def test_a_deletion_seen_only_on_a_relist_is_swept_despite_failed_deletes(sandbo
     wait_for_roles(kube, count=0)
 
 
-def test_an_api_is_not_pruned_on_the_word_of_a_watch_that_lags(kube, tidy_groups, operator, relay, api_group):
-    operator("--controllers", "operator-groups", env=relay.environment(), namespace=None)
+def test_an_api_is_not_pruned_on_the_word_of_a_watch_that_lags(kube, run_groups, relay, api_group):
+    run_groups(env=relay.environment())
     kube.apply(group("first"))
     wait_for_targets(kube, [""], "first")
     eventually(lambda: relay.watching("clusterserviceversions"), "the watch")

@@ -49,8 +49,7 @@ Result<> observeCsvs(const kube::Objects& objects, const std::string& space, Gro
   facts.csvs = TRY(objects.list(kCsv, space, {}));
   // Nothing puts a pruned API back, and the watch on CSVs may lag that on groups.
   if (!facts.group->isDeleting() && groupApis(*facts.group, facts.csvs, !facts.besideOlm).pruned) {
-    const kube::Selector originals{{{std::string(kCopiedFromLabel), kube::Selector::Operator::DoesNotExist}}};
-    facts.csvs = TRY(objects.confirmList(kCsv, space, originals));
+    facts.csvs = TRY(objects.confirmList(kCsv, space, originalCsvs()));
   }
   // A CSV's status is OLM's, so trouble with the roles of its APIs shows on its group.
   for (const kube::ObjectPtr& csv : facts.csvs) {

@@ -7,11 +7,12 @@ namespace davit::operator_groups {
 
 kube::WatchSpec groupWatch() { return {.kind = kOperatorGroup, .outline = {std::string(kTargetsPath)}}; }
 
+kube::Selector originalCsvs() { return {{{std::string(kCopiedFromLabel), kube::Selector::Operator::DoesNotExist}}}; }
+
 kube::WatchSpec csvWatch() {
   // A CSV holds its operator's icon, Deployments and UI descriptors, and may run to a megabyte.
   kube::WatchSpec watch{.kind = kCsv, .fields = {"status.phase", "status.reason"}};
-  // OLM copies the CSV of an operator for all namespaces into each of them.
-  watch.labelSelector = fmt::format("!{}", kCopiedFromLabel);
+  watch.labelSelector = originalCsvs().text();
   for (const std::string_view list : {"customresourcedefinitions", "apiservicedefinitions"}) {
     for (const std::string_view field : {"name", "kind", "version", "group"}) {
       watch.fields.push_back(fmt::format("spec.{}.owned.{}", list, field));

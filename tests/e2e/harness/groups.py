@@ -1,5 +1,7 @@
 """What the tests of OperatorGroups share."""
 
+from functools import partial
+
 import pytest
 
 from sandbox.operator_groups import RBAC, UID_LABEL, binding, cluster_role, roles_of
@@ -22,7 +24,7 @@ def tidy_groups(kube):
 @pytest.fixture
 def run_groups(tidy_groups, operator):
     """Starts davit for the OperatorGroups of all namespaces."""
-    return lambda *flags, namespace=None: operator("--controllers", "operator-groups", *flags, namespace=namespace)
+    return partial(operator, "--controllers", "operator-groups", namespace=None)
 
 
 def kubeconfig_with(sandbox, kube, rights):
