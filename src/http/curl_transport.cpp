@@ -34,7 +34,7 @@ Duration silenceOn(int socket) {
 
 class CurlTransport::Loop {
  public:
-  Loop() {
+  explicit Loop(std::string caFile) : caFile_(std::move(caFile)) {
     curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, 64L);
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
@@ -113,17 +113,23 @@ class CurlTransport::Loop {
   }
 
   void takeOrders() {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     isWaiting_ = false;
-    for (Transfer* transfer : std::exchange(starting_, {})) {
-      active_.insert(transfer);
-      curl_easy_setopt(transfer->handle(), CURLOPT_SOCKOPTFUNCTION, &onNewSocket);
-      curl_easy_setopt(transfer->handle(), CURLOPT_SOCKOPTDATA, this);
-      if (curl_multi_add_handle(multi_.get(), transfer->handle()) != CURLM_OK) end(*transfer, CURLE_FAILED_INIT);
-    }
-    for (Transfer* transfer : std::exchange(cancelled_, {})) {
+    const std::vector<Transfer*> starting = std::exchange(starting_, {});
+    const std::set<Transfer*> cancelled = std::exchange(cancelled_, {});
+    lock.unlock();
+    for (Transfer* transfer : starting) begin(*transfer);
+    for (Transfer* transfer : cancelled) {
       if (active_.contains(transfer)) end(*transfer, CURLE_ABORTED_BY_CALLBACK);
     }
+  }
+
+  void begin(Transfer& transfer) {
+    if (Result<> prepared = transfer.prepare(caFile_); !prepared) return transfer.finish(std::move(prepared));
+    active_.insert(&transfer);
+    curl_easy_setopt(transfer.handle(), CURLOPT_SOCKOPTFUNCTION, &onNewSocket);
+    curl_easy_setopt(transfer.handle(), CURLOPT_SOCKOPTDATA, this);
+    if (curl_multi_add_handle(multi_.get(), transfer.handle()) != CURLM_OK) end(transfer, CURLE_FAILED_INIT);
   }
 
   /// libcurl sends no HTTP/2 pings, and after a timeout would go on giving requests to a dead connection. One
@@ -149,9 +155,10 @@ class CurlTransport::Loop {
   void end(Transfer& transfer, CURLcode code) {
     curl_multi_remove_handle(multi_.get(), transfer.handle());
     active_.erase(&transfer);
-    transfer.finish(code);
+    transfer.finish(transfer.outcomeOf(code));
   }
 
+  const std::string caFile_;
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};
   std::set<Transfer*> active_;
   std::set<curl_socket_t> sockets_;  ///< Every number that libcurl has used; some are closed by now.
@@ -163,10 +170,9 @@ class CurlTransport::Loop {
   std::jthread thread_;
 };
 
-CurlTransport::CurlTransport(std::string caFile, std::stop_token abort)
-    : caFile_(caFile.empty() ? findSystemRoots() : std::move(caFile)), abort_(std::move(abort)) {
+CurlTransport::CurlTransport(std::string caFile, std::stop_token abort) : abort_(std::move(abort)) {
   curl_global_init(CURL_GLOBAL_DEFAULT);
-  loop_ = std::make_unique<Loop>();
+  loop_ = std::make_unique<Loop>(caFile.empty() ? findSystemRoots() : std::move(caFile));
 }
 
 CurlTransport::~CurlTransport() = default;
@@ -178,7 +184,6 @@ Result<Response> CurlTransport::send(const Request& request) { return stream(req
 Result<Response> CurlTransport::stream(const Request& request, const Sink& sink, const std::stop_token& stop) {
   if (abort_.stop_requested() || stop.stop_requested()) return transient("davit is stopping");
   Transfer transfer(request, sink, sendUntil_);
-  TRY(transfer.prepare(caFile_));
   loop_->start(transfer);
   Result<Response> response = [&] {
     const auto cancel = [&] { loop_->cancel(transfer); };

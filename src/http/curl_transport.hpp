@@ -26,7 +26,6 @@ class CurlTransport final : public Transport {
  private:
   class Loop;
 
-  std::string caFile_;
   std::stop_token abort_;
   std::atomic<Instant> sendUntil_ = Instant::max();
   std::unique_ptr<Loop> loop_;

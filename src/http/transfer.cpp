@@ -10,6 +10,7 @@ namespace davit::http {
 namespace {
 
 constexpr std::size_t kBacklogPiece = std::size_t{64} << 10;
+constexpr std::size_t kUsualHeadSize = 500;
 
 void appendTo(std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>& list, const std::string& line) {
   list.reset(curl_slist_append(list.release(), line.c_str()));
@@ -31,9 +32,13 @@ void Transfer::setPem(CURLoption option, const std::string& pem) {
 }
 
 Result<> Transfer::prepare(const std::string& caFile) {
-  const Url url = TRY(parseUrl(request_.url));
-  server_ = url.origin();
+  // libcurl judges the URL itself, but it would take other schemes, guess a missing one, and stop at a NUL.
+  const bool isTls = lowerCase(request_.url.substr(0, 8)) == "https://";
+  if (!isTls || contains(request_.url, '\0')) TRY(parseUrl(request_.url));
+  easy_.reset(curl_easy_init());
+  response_.head.reserve(kUsualHeadSize);
   set(CURLOPT_URL, request_.url.c_str());
+  set(CURLOPT_DISALLOW_USERNAME_IN_URL, 1L);
   set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
   if (!request_.body.empty() || request_.method == "POST" || request_.method == "PUT") {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
@@ -42,10 +47,11 @@ Result<> Transfer::prepare(const std::string& caFile) {
   // libcurl 7.88 would sign this header although it does not send it.
   if (!request_.signature) appendTo(headers_, "Expect:");
   for (const auto& [name, value] : request_.headers) {
-    if ((name + value).find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
+    const std::string line = fmt::format("{}: {}", name, value);
+    if (std::ranges::any_of(line, [](char letter) { return letter == '\r' || letter == '\n' || letter == '\0'; })) {
       return invalid("the value for header {} holds a line break; remove it", printable(name));
     }
-    appendTo(headers_, name + ": " + value);
+    appendTo(headers_, line);
   }
   if (const auto& signature = request_.signature) {
     set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:{}", signature->region, signature->service).c_str());
@@ -61,6 +67,7 @@ Result<> Transfer::prepare(const std::string& caFile) {
   }
   if (request_.route) follow(*request_.route);
   if (request_.route && !request_.route->serverName.empty()) {
+    const Url url = TRY(parseUrl(request_.url));
     Url named = url;
     named.host = request_.route->serverName;
     set(CURLOPT_URL, (named.origin() + url.path + (url.query.empty() ? "" : "?" + url.query)).c_str());
@@ -71,7 +78,7 @@ Result<> Transfer::prepare(const std::string& caFile) {
   set(CURLOPT_HTTPHEADER, headers_.get());
   set(CURLOPT_CONNECT_TO, connectTo_.get());
   set(CURLOPT_USERAGENT, "davit/" DAVIT_VERSION);
-  set(CURLOPT_PIPEWAIT, url.scheme == "https" ? 1L : 0L);
+  set(CURLOPT_PIPEWAIT, isTls ? 1L : 0L);
   set(CURLOPT_NOSIGNAL, 1L);
   // The least it takes. The buffer for answers must stay at a whole TLS record, or libcurl 7.88 stalls on HTTP/2.
   set(CURLOPT_UPLOAD_BUFFERSIZE, 16L << 10);
@@ -91,8 +98,8 @@ Result<> Transfer::prepare(const std::string& caFile) {
   set(CURLOPT_PREREQFUNCTION, &onSending);
   for (const CURLoption data : {CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_PREREQDATA, CURLOPT_PRIVATE})
     set(data, this);
-  if (!configured_) return refused("this system's libcurl cannot make the request to {}", server_);
-  return {};
+  if (configured_) return {};
+  return refused("this system's libcurl cannot make the request to {}", TRY(parseUrl(request_.url)).origin());
 }
 
 void Transfer::follow(const Route& route) {
@@ -142,9 +149,17 @@ std::size_t Transfer::onBody(char* data, std::size_t, std::size_t size, void* se
   return size;
 }
 
-void Transfer::finish(CURLcode code) {
+Result<> Transfer::outcomeOf(CURLcode code) const {
+  // The API server hangs up on a client that it has not authenticated, at times before its answer is out.
+  if (code == CURLE_OK || response_.status == 401) return {};
+  return failure(code, TRY(parseUrl(request_.url)).origin());
+}
+
+void Transfer::finish(Result<> outcome) {
+  easy_.reset();
+  headers_.reset();
   const std::lock_guard lock(mutex_);
-  code_ = code;
+  outcome_ = std::move(outcome);
   progressed_.notify_one();
 }
 
@@ -152,7 +167,7 @@ Result<Response> Transfer::await(const std::function<void()>& cancel) {
   bool wanted = true;
   std::unique_lock lock(mutex_);
   while (true) {
-    progressed_.wait(lock, [this] { return code_ || !backlog_.empty(); });
+    progressed_.wait(lock, [this] { return outcome_ || !backlog_.empty(); });
     if (backlog_.empty()) break;
     const std::string chunk = std::move(backlog_.front());
     backlog_.pop_front();
@@ -164,19 +179,18 @@ Result<Response> Transfer::await(const std::function<void()>& cancel) {
     }
     lock.lock();
   }
-  // The API server hangs up on a client that it has not authenticated, at times before its answer is out.
-  if (*code_ != CURLE_OK && wanted && response_.status != 401) return failure(*code_);
+  if (wanted) TRY(*outcome_);
   if (!response_.ok()) hideEchoes(request_, response_);
   return std::move(response_);
 }
 
-Error Transfer::failure(CURLcode code) const {
+Error Transfer::failure(CURLcode code, const std::string& server) const {
   if (code == CURLE_SSL_CACERT_BADFILE && (!request_.route || request_.route->caBundle.empty())) {
-    return refused("cannot set up TLS with {}: {}; install ca-certificates, or give --ca-bundle a PEM file", server_,
+    return refused("cannot set up TLS with {}: {}; install ca-certificates, or give --ca-bundle a PEM file", server,
                    detail_.data());
   }
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CACERT_BADFILE) {
-    return refused("cannot set up TLS with {}: {}", server_, detail_.data());
+    return refused("cannot set up TLS with {}: {}", server, detail_.data());
   }
   // Not `detail_`: it counts milliseconds, and would differ on each try.
   std::string cause = curl_easy_strerror(code);
@@ -190,9 +204,9 @@ Error Transfer::failure(CURLcode code) const {
   if (code == CURLE_ABORTED_BY_CALLBACK) cause = "the connection was closed";
   if (code == CURLE_WRITE_ERROR || code == CURLE_FILESIZE_EXCEEDED)
     cause = fmt::format("the reply is larger than the limit of {} MiB", kMaxReplySize >> 20);
-  if (!sent_) return transient("cannot reach {}: {}", server_, cause);
+  if (!sent_) return transient("cannot reach {}: {}", server, cause);
   return {request_.method == "GET" ? Fault::Transient : Fault::Uncertain,
-          fmt::format("no answer from {}: {}", server_, cause)};
+          fmt::format("no answer from {}: {}", server, cause)};
 }
 
 }  // namespace davit::http

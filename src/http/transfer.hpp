@@ -12,22 +12,24 @@
 
 namespace davit::http {
 
-/// One request as a libcurl handle. The loop's thread runs it while the caller's thread waits in `await`.
+/// One request as a libcurl handle. The loop's thread runs it while the caller's thread waits in `await`. The handle is
+/// made and freed on the loop's thread too, where that costs half as much: its code and its heap are at hand there.
 class Transfer {
  public:
   /// The arguments must outlive it. An empty sink collects the body instead.
   Transfer(const Request& request, const Transport::Sink& sink, const std::atomic<Instant>& sendUntil);
 
-  Result<> prepare(const std::string& caFile);
   /// Feeds the sink until the transfer ends, and calls `cancel` if the sink has had enough.
   Result<Response> await(const std::function<void()>& cancel);
 
   // For the loop's thread.
+  Result<> prepare(const std::string& caFile);
   [[nodiscard]] CURL* handle() const { return easy_.get(); }
   [[nodiscard]] bool isStream() const { return static_cast<bool>(sink_); }
   [[nodiscard]] Instant::duration age() const { return Instant::clock::now() - began_; }
+  [[nodiscard]] Result<> outcomeOf(CURLcode code) const;
   /// The transfer may be destroyed as soon as this returns.
-  void finish(CURLcode code);
+  void finish(Result<> outcome);
 
  private:
   using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
@@ -40,17 +42,16 @@ class Transfer {
   void set(CURLoption option, Value value);
   void setPem(CURLoption option, const std::string& pem);
   void follow(const Route& route);
-  [[nodiscard]] Error failure(CURLcode code) const;
+  [[nodiscard]] Error failure(CURLcode code, const std::string& server) const;
 
   const Request& request_;
   const Transport::Sink& sink_;
   const std::atomic<Instant>& sendUntil_;
   const Instant began_ = Instant::clock::now();
-  std::string server_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
   List headers_{nullptr, curl_slist_free_all};
   List connectTo_{nullptr, curl_slist_free_all};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{nullptr, curl_easy_cleanup};
   bool configured_ = true;
   bool sent_ = false;
   Response response_;  ///< The loop's until `finish`, and then the caller's.
@@ -60,7 +61,7 @@ class Transfer {
   /// What the sink has yet to see. In pieces, since one string would need thrice its size as it grows.
   std::list<std::string> backlog_;
   std::size_t heldSize_ = 0;  ///< Of the body, or of the backlog.
-  std::optional<CURLcode> code_;
+  std::optional<Result<>> outcome_;
 };
 
 }  // namespace davit::http

@@ -115,6 +115,24 @@ TEST(CurlTransport, AHeaderValueCannotStartAnotherHeader) {
               AllOf(HasSubstr("line break"), Not(HasSubstr("hunter2"))));
 }
 
+TEST(CurlTransport, OnlyAWebAddressWithoutAUserIsAsked) {
+  const LoopbackServer server({kAccepted});
+  CurlTransport transport("", {});
+  Request request = server.request("GET");
+  const std::string place = request.url.substr(std::string_view("http://").size());
+  request.timeout = 2s;
+  for (const std::string& url :
+       {place, "ftp://" + place, "http://user:hunter2@" + place, "HTTPS://user:hunter2@" + place,
+        "https://" + place + "a b", "https://" + place + '\0' + "rest"}) {
+    request.url = url;
+    const Result<Response> refusal = transport.send(request);
+    EXPECT_THAT(test::failure(refusal), AllOf(HasSubstr("not a URL"), Not(HasSubstr("hunter2")))) << url;
+    EXPECT_EQ(refusal.error().fault, Fault::Invalid);
+  }
+  EXPECT_EQ(server.connections(), 0);
+  EXPECT_EQ(test::must(transport.send(server.request("GET"))).body, "ok");
+}
+
 TEST(CurlTransport, AStreamDeliversBeforeItEndsAndStopsOnRequest) {
   const LoopbackServer server({"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n5\r\nfirst\r\n"});
   std::stop_source stop;
