@@ -12,14 +12,16 @@ namespace {
 
 /// A page is parsed whole, so this bounds the memory that a list needs.
 constexpr std::string_view kPageSize = "100";
+constexpr std::size_t kUsualUrlSize = 200;
+constexpr std::size_t kUsualHeaderCount = 3;
 constexpr Duration kPingPeriod = 20s;
 constexpr Duration kPingTimeout = 10s;
 
-http::Parameters asManager() { return {{"fieldManager", std::string(kFieldManager)}}; }
+std::string asManager() { return "fieldManager=" + std::string(kFieldManager); }
 
-http::Parameters queryFor(const ListOptions& options, http::Parameters query) {
+std::string queryFor(const ListOptions& options, http::Parameters query) {
   if (!options.labelSelector.empty()) query.emplace_back("labelSelector", options.labelSelector);
-  return query;
+  return http::encodeParameters(query);
 }
 
 std::string groupPath(const Kind& kind) { return (kind.group.empty() ? "/api/" : "/apis/") + kind.apiVersion(); }
@@ -95,9 +97,9 @@ Result<bool> Client::serves(const Kind& kind) const {
 Result<std::string> Client::scan(const Kind& kind, const ListOptions& options,
                                  const std::function<void(Json)>& onObject) const {
   for (std::string next;;) {
-    http::Parameters query = queryFor(options, {{"limit", std::string(kPageSize)}});
+    http::Parameters query = {{"limit", std::string(kPageSize)}};
     if (!next.empty()) query.emplace_back("continue", next);
-    Json page = TRY(call(requestFor("GET", kind, {options.space, ""}, query)));
+    Json page = TRY(call(requestFor("GET", kind, {options.space, ""}, queryFor(options, query))));
     if (textAt(page, "metadata.resourceVersion").empty()) return transient("the API server's answer is not a list");
     if (JsonArray* items = slot(page, "items").if_array()) {
       for (Json& item : *items) {
@@ -114,7 +116,7 @@ Result<std::string> Client::scan(const Kind& kind, const ListOptions& options,
 Result<std::string> Client::currentVersion(const Kind& kind, const ListOptions& options) const {
   http::Request request = requestFor("GET", kind, {options.space, ""}, queryFor(options, {{"limit", "1"}}));
   request.headers = {{"Accept", "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"}};
-  std::string version = textAt(TRY(call(request)), "metadata.resourceVersion");
+  std::string version = textAt(TRY(call(std::move(request))), "metadata.resourceVersion");
   if (version.empty()) return transient("the API server's answer is not a list");
   return version;
 }
@@ -161,7 +163,7 @@ Result<> Client::watch(const Kind& kind, const ListOptions& options, const std::
 
 void Client::keepAlive(const std::stop_token& stop) const {
   // The server exempts this path from its queues. Any answer will do.
-  const http::Request ping{.url = server() + "/livez", .timeout = kPingTimeout};
+  http::Request ping{.url = server() + "/livez", .timeout = kPingTimeout};
   while (SystemClock(stop).sleep(kPingPeriod)) {
     std::ignore = authenticated(ping, [&](const http::Request& full) { return transport_.stream(full, {}, stop); });
   }
@@ -173,9 +175,7 @@ Result<Json> Client::create(const Kind& kind, const Key& key, const Json& body, 
 }
 
 Result<Json> Client::apply(const Kind& kind, const Key& key, const Json& object) const {
-  http::Parameters query = asManager();
-  query.emplace_back("force", "true");
-  return write(requestFor("PATCH", kind, key, query), object, "application/apply-patch+yaml");
+  return write(requestFor("PATCH", kind, key, asManager() + "&force=true"), object, "application/apply-patch+yaml");
 }
 
 Result<Json> Client::mergePatch(const Kind& kind, const Key& key, const Json& patch,
@@ -192,24 +192,29 @@ Result<> Client::remove(const Kind& kind, const Key& key, const Json& preconditi
   return {};
 }
 
-http::Request Client::requestFor(std::string method, const Kind& kind, const Key& key, const http::Parameters& query,
+http::Request Client::requestFor(std::string method, const Kind& kind, const Key& key, std::string_view query,
                                  std::string_view subresource) const {
-  std::string url = server() + groupPath(kind);
-  if (kind.namespaced && !key.space.empty()) url += "/namespaces/" + http::percentEncode(key.space);
-  url += fmt::format("/{}", kind.plural);
-  if (!key.name.empty()) url += "/" + http::percentEncode(key.name);
-  if (!subresource.empty()) url += fmt::format("/{}", subresource);
-  if (!query.empty()) url += "?" + http::encodeParameters(query);
-  return {.method = std::move(method), .url = url, .headers = {{"Accept", "application/json"}}, .timeout = timeout_};
+  http::Request request{.method = std::move(method), .timeout = timeout_};
+  std::string& url = request.url;
+  url.reserve(kUsualUrlSize);
+  url.append(server()).append(groupPath(kind));
+  if (kind.namespaced && !key.space.empty()) url.append("/namespaces/").append(http::percentEncode(key.space));
+  url.append("/").append(kind.plural);
+  if (!key.name.empty()) url.append("/").append(http::percentEncode(key.name));
+  if (!subresource.empty()) url.append("/").append(subresource);
+  if (!query.empty()) url.append("?").append(query);
+  request.headers.reserve(kUsualHeaderCount);
+  request.headers.emplace_back("Accept", "application/json");
+  return request;
 }
 
 Result<Json> Client::write(http::Request request, const Json& body, std::string_view contentType) const {
   request.headers.emplace_back("Content-Type", contentType);
   request.body = toJson(body);
-  return call(request);
+  return call(std::move(request));
 }
 
-Result<Json> Client::call(const http::Request& request) const {
+Result<Json> Client::call(http::Request request) const {
   const bool isWrite = request.method != "GET";
   int unanswered = 0;
   const http::RetryPolicy policy{
@@ -235,19 +240,20 @@ bool Client::isFromApiServer(const http::Response& response) const {
   const auto kindIn = [](const http::Response& each) { return textAt(parseJson(each.body).value_or(Json()), "kind"); };
   if (!response.header("audit-id").empty() || kindIn(response) == "Status") return true;
   // An unserved group gets plain text, and a proxy may have dropped the header. Then it drops it from every answer.
-  const Result<http::Response> root = authenticated({.url = server() + "/api", .timeout = timeout_},
-                                                    [&](const http::Request& full) { return transport_.send(full); });
+  http::Request request{.url = server() + "/api", .timeout = timeout_};
+  const Result<http::Response> root =
+      authenticated(request, [&](const http::Request& full) { return transport_.send(full); });
   return root && kindIn(*root) == "APIVersions" && root->header("audit-id").empty();
 }
 
 Result<http::Response> Client::authenticated(
-    const http::Request& request, const std::function<Result<http::Response>(const http::Request&)>& send) const {
+    http::Request& request, const std::function<Result<http::Response>(const http::Request&)>& send) const {
   for (bool renewed = false;; renewed = true) {
     const auto credentials = TRY(login_->current());
-    http::Request full = request;
-    full.route = credentials->route;
-    full.headers.insert(full.headers.end(), credentials->headers.begin(), credentials->headers.end());
-    Result<http::Response> response = send(full);
+    request.route = credentials->route;
+    request.headers.insert(request.headers.end(), credentials->headers.begin(), credentials->headers.end());
+    Result<http::Response> response = send(request);
+    request.headers.resize(request.headers.size() - credentials->headers.size());
     if (observer_) observer_(request.method, response ? response->status : 0);
     if (!response || response->status != 401 || renewed || !login_->discard(credentials)) return response;
   }

@@ -63,12 +63,14 @@ class Client final : public Objects {
   Result<> remove(const Kind& kind, const Key& key, const Json& preconditions) const;
 
  private:
+  /// `query` is encoded.
   [[nodiscard]] http::Request requestFor(std::string method, const Kind& kind, const Key& key,
-                                         const http::Parameters& query = {}, std::string_view subresource = {}) const;
-  Result<Json> call(const http::Request& request) const;
+                                         std::string_view query = {}, std::string_view subresource = {}) const;
+  Result<Json> call(http::Request request) const;
   [[nodiscard]] bool isFromApiServer(const http::Response& response) const;
   Result<Json> write(http::Request request, const Json& body, std::string_view contentType) const;
-  Result<http::Response> authenticated(const http::Request& request,
+  /// Lends the request our credentials while `send` runs.
+  Result<http::Response> authenticated(http::Request& request,
                                        const std::function<Result<http::Response>(const http::Request&)>& send) const;
 
   http::Transport& transport_;

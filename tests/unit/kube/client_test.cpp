@@ -44,5 +44,18 @@ TEST_F(BehindAGateway, AnUnservedKindIsRecognisedEvenIfHeadersAreDropped) {
   EXPECT_FALSE(test::must(client.serves(kLease)));
 }
 
+TEST_F(BehindAGateway, ARequestThatItThrottlesIsSentAgainWithTheSameHeaders) {
+  const Client loggedIn(
+      transport, clock,
+      std::make_shared<Login>(ClusterAccess{.server = "https://k8s.example.test", .token = "t"}, Environment(), clock));
+  transport.answer = [this](const http::Request&) {
+    return transport.requests.size() == 1 ? http::Response{429, "Retry-After: 1"} : http::Response{200, {}, "{}"};
+  };
+  test::must(loggedIn.get(kLease, {"a", "b"}));
+  ASSERT_EQ(transport.requests.size(), 2);
+  EXPECT_THAT(transport.requests[0].headers, testing::Contains(testing::Pair("Authorization", "Bearer t")));
+  EXPECT_EQ(transport.requests[1].headers, transport.requests[0].headers);
+}
+
 }  // namespace
 }  // namespace davit::kube
