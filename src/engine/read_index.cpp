@@ -5,9 +5,6 @@
 namespace davit::engine {
 namespace {
 
-/// Enough to tell a term that all read from one that few do.
-constexpr std::size_t kLargeCrowd = 32;
-
 /// Also what the other topics there are made from. An empty `space` is all namespaces.
 std::size_t topicOfNamespace(const kube::Kind& kind, std::string_view space) {
   return foldHash(foldHash(foldHash(0, kind.group), kind.plural), space);
@@ -84,7 +81,8 @@ void ReadIndex::subscribeToSelection(const Job& job, const kube::Kind& kind, con
   const Topic place = topicOfNamespace(kind, space);
   const std::lock_guard lock(mutex_);
   vocabulary_.learn(selector);
-  const kube::Terms anchors = selector.anchors([&](kube::Term term) { return crowdAt(topicOfTerm(place, term)); });
+  const kube::Terms anchors =
+      selector.anchors([&](kube::Term term) { return crowdAt(topicOfTerm(place, term)).size(); });
   // What has the anchor of a lone requirement matches it, but may have done so before the change too.
   const std::size_t saidByTopics = !anchors.empty() && interest == Interest::Contents ? 1 : 0;
   const auto filter =
@@ -95,28 +93,31 @@ void ReadIndex::subscribeToSelection(const Job& job, const kube::Kind& kind, con
 
 void ReadIndex::add(const Job& job, Subscription subscription) {
   Reader& reader = *readers_.try_emplace(job).first;
-  byTopic_.emplace(subscription.topic, &reader);
+  byTopic_[subscription.topic].insert(&reader);
   reader.second.push_back(std::move(subscription));
 }
 
-std::size_t ReadIndex::crowdAt(Topic topic) const {
-  auto entry = byTopic_.lower_bound({topic, nullptr});
-  std::size_t crowd = 0;
-  for (; crowd < kLargeCrowd && entry != byTopic_.end() && entry->first == topic; ++entry) ++crowd;
-  return crowd;
+const ReadIndex::Crowd& ReadIndex::crowdAt(Topic topic) const {
+  static const Crowd nobody;
+  const auto found = byTopic_.find(topic);
+  return found == byTopic_.end() ? nobody : found->second;
 }
 
 void ReadIndex::forget(const Job& job) {
   const std::lock_guard lock(mutex_);
   const auto reader = readers_.find(job);
   if (reader == readers_.end()) return;
-  for (const Subscription& subscription : reader->second) byTopic_.erase({subscription.topic, &*reader});
+  for (const Subscription& subscription : reader->second) {
+    Crowd& crowd = byTopic_[subscription.topic];
+    crowd.erase(&*reader);
+    if (crowd.empty()) byTopic_.erase(subscription.topic);
+  }
   readers_.erase(reader);
 }
 
 bool ReadIndex::hasReader(const kube::Kind& kind, const kube::Key& key) const {
   const std::lock_guard lock(mutex_);
-  return crowdAt(topicOfName(kind, key)) > 0;
+  return !crowdAt(topicOfName(kind, key)).empty();
 }
 
 std::set<Job> ReadIndex::readersOf(const kube::Change& change) const {
@@ -124,9 +125,8 @@ std::set<Job> ReadIndex::readersOf(const kube::Change& change) const {
   const std::lock_guard lock(mutex_);
   for (const Topic topic : topicsTouchedBy(change, vocabulary_)) {
     const auto isConcerned = [&](const Subscription& each) { return each.topic == topic && each.isConcerned(change); };
-    for (auto entry = byTopic_.lower_bound({topic, nullptr}); entry != byTopic_.end() && entry->first == topic;
-         ++entry) {
-      if (std::ranges::any_of(entry->second->second, isConcerned)) jobs.insert(entry->second->first);
+    for (const Reader* reader : crowdAt(topic)) {
+      if (std::ranges::any_of(reader->second, isConcerned)) jobs.insert(reader->first);
     }
   }
   return jobs;

@@ -3,6 +3,10 @@
 #include <mutex>
 #include <set>
 
+#include <boost/container/flat_set.hpp>
+#include <boost/container/small_vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "kube/informer.hpp"
 #include "kube/objects.hpp"
 
@@ -65,17 +69,19 @@ class ReadIndex {
   };
   using Readers = std::map<Job, std::vector<Subscription>>;
   using Reader = Readers::value_type;
+  /// Most topics have one reader.
+  using Crowd = boost::container::small_flat_set<const Reader*, 1>;
 
   void subscribeToName(const Job& job, const kube::Kind& kind, const kube::Key& key);
   /// Files it under its least crowded terms, so that a change is checked against few selectors.
   void subscribeToSelection(const Job& job, const kube::Kind& kind, const std::string& space,
                             const kube::Selector& selector, Interest interest);
   void add(const Job& job, Subscription subscription);
-  [[nodiscard]] std::size_t crowdAt(Topic topic) const;
+  [[nodiscard]] const Crowd& crowdAt(Topic topic) const;
 
   mutable std::mutex mutex_;
   Readers readers_;
-  std::set<std::pair<Topic, const Reader*>> byTopic_;
+  boost::unordered_flat_map<Topic, Crowd> byTopic_;
   kube::Vocabulary vocabulary_;
 };
 

@@ -87,5 +87,15 @@ TEST_F(ReadIndexTest, ANewPassForgetsWhatTheLastOneRead) {
   EXPECT_EQ(woken(secretWith({"a", "new"}), nullptr), Strings{"job"});
 }
 
+TEST_F(ReadIndexTest, ForgettingAJobThatReadTwiceLeavesTheOtherReaders) {
+  const auto twice = reader("twice");
+  for (int i = 0; i < 2; ++i) test::must(twice.get(kube::kSecret, {"a", "x"}));
+  test::must(reader("once").get(kube::kSecret, {"a", "x"}));
+  index.forget({0, {"", "twice"}});
+  EXPECT_EQ(woken(nullptr, secretWith({"a", "x"})), Strings{"once"});
+  index.forget({0, {"", "once"}});
+  EXPECT_FALSE(index.hasReader(kube::kSecret, {"a", "x"}));
+}
+
 }  // namespace
 }  // namespace davit::engine

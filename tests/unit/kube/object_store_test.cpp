@@ -77,6 +77,19 @@ TEST(ObjectStoreAsText, GivesBackWhatWasPutAndForgetsWhatWasErased) {
   EXPECT_THAT(namesListing(store, "x"), ElementsAre());
 }
 
+TEST(ObjectStore, FindsByKeyAfterAnEraseAndAMove) {
+  ObjectStore first;
+  for (const char* name : {"erased", "back"}) {
+    first.put(withMembers(name, "[old]"));
+    first.erase({"", name});
+  }
+  EXPECT_EQ(first.put(withMembers("back", "[new]")), nullptr);
+  const ObjectStore second = std::move(first);
+  EXPECT_EQ(second.find({"", "erased"}), nullptr);
+  EXPECT_EQ(second.find({"back", ""}), nullptr);
+  EXPECT_THAT(stringsAt(second.find({"", "back"})->json(), "members"), ElementsAre("new"));
+}
+
 TEST(ListIndex, IsNotSentToTheServer) { EXPECT_EQ(Selector::listing("members", "a").text(), ""); }
 
 TEST(Anchors, ComeFromTheLeastCrowdedRequirement) {
