@@ -1,6 +1,7 @@
 #include "engine/metrics.hpp"
 
 #include <mutex>
+#include <unordered_map>
 
 #include <prometheus/counter.h>
 #include <prometheus/family.h>
@@ -20,30 +21,33 @@ class SeriesIndex {
   template <class... Settings>
   Type& find(const Metric& metric, const Metrics::Labels& labels, const Settings&... settings) {
     const std::lock_guard lock(mutex_);
-    Family& known = families_[metric.name];
-    if (known.family == nullptr) {
-      known.family = &Build().Name(std::string(metric.name)).Help(std::string(metric.help)).Register(registry_);
-    }
-    Type*& series = known.series[labels];
-    if (series == nullptr) series = &known.family->Add(labels, settings...);
+    Type*& series = series_[keyOf(metric, labels)];
+    if (series == nullptr) series = &familyOf(metric).Add({labels.begin(), labels.end()}, settings...);
     return *series;
   }
 
   void remove(const Metric& metric, const Metrics::Labels& labels) {
     const std::lock_guard lock(mutex_);
-    Family& known = families_[metric.name];
-    if (const auto series = known.series.extract(labels)) known.family->Remove(series.mapped());
+    if (const auto series = series_.extract(keyOf(metric, labels))) familyOf(metric).Remove(series.mapped());
   }
 
  private:
-  struct Family {
-    prometheus::Family<Type>* family = nullptr;
-    std::map<Metrics::Labels, Type*> series;
-  };
+  /// The registry gives back the family that it already has.
+  prometheus::Family<Type>& familyOf(const Metric& metric) {
+    return Build().Name(std::string(metric.name)).Help(std::string(metric.help)).Register(registry_);
+  }
+
+  /// Good until the next call.
+  const std::string& keyOf(const Metric& metric, const Metrics::Labels& labels) {
+    key_ = metric.name;
+    for (const auto& [name, value] : labels) key_.append(1, '\0').append(value);
+    return key_;
+  }
 
   prometheus::Registry& registry_;
   std::mutex mutex_;
-  std::map<std::string_view, Family> families_;
+  std::string key_;
+  std::unordered_map<std::string, Type*> series_;
 };
 
 struct Metrics::Families {

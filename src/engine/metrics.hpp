@@ -15,7 +15,8 @@ struct Metric {
 /// Prometheus series, made on first use. Any thread may call.
 class Metrics {
  public:
-  using Labels = std::map<std::string, std::string>;
+  /// Names are literals, and a metric always gives them in the same order.
+  using Labels = std::vector<std::pair<std::string_view, std::string>>;
 
   Metrics();
   ~Metrics();

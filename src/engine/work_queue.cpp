@@ -22,8 +22,8 @@ constexpr Metric kWorkTime{"workqueue_work_duration_seconds", "How long passes t
 
 double inSeconds(Instant::duration duration) { return std::chrono::duration<double>(duration).count(); }
 
-Metrics::Labels labelled(Metrics::Labels labels, const std::string& name, std::string_view value) {
-  labels[name] = value;
+Metrics::Labels labelled(Metrics::Labels labels, std::string_view name, std::string_view value) {
+  labels.emplace_back(name, value);
   return labels;
 }
 
