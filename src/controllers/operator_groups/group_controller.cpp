@@ -33,7 +33,7 @@ Result<> observeRoles(const kube::Objects& objects, const kube::Key& key, GroupF
   facts.otherRoles = TRY(rolesLabelledFor(objects, key));
   if (!facts.group) return {};
   for (std::size_t i = 0; i < kLevels.size(); ++i) {
-    const std::string name = roleName(facts.naming, *facts.group, kLevels[i]);
+    const std::string& name = facts.roleNames[i] = roleName(facts.naming, *facts.group, kLevels[i]);
     const auto labelled = std::ranges::find(facts.otherRoles, name, &kube::Object::name);
     if (labelled == facts.otherRoles.end()) {
       facts.roles[i] = TRY(objects.get(kClusterRole, {"", name}));

@@ -93,14 +93,17 @@ void planCurrentRoles(const GroupFacts& facts, const ApiSet& apis, engine::Plan&
   }
   // OLM gives a faulty group no roles. Those that it has are still kept true, as revocation must not wait for a cure.
   const bool sound = facts.targets && !facts.lacksAccount;
+  const Json marks = roleMarks(*facts.group, facts.naming);
   Strings conflicts;
   for (std::size_t i = 0; i < kLevels.size(); ++i) {
     const kube::ObjectPtr& live = facts.roles[i];
     if (live && !isOwnedBy(*live, facts.group->key())) {
       conflicts.push_back(
           fmt::format("ClusterRole {} exists without this group's owner labels; rename or delete it", live->name()));
-    } else if (live || sound) {
-      plan.add(ensureGroupRole(*facts.group, facts.naming, kLevels[i], apis, live));
+    } else if (live) {
+      plan.add(correctGroupRole(*live, marks, kLevels[i], apis));
+    } else if (sound) {
+      plan.add(createGroupRole(facts.roleNames[i], marks, kLevels[i], apis));
     }
   }
   raiseConflicts(plan, kRoleConflict, "NameTaken", conflicts);
@@ -113,7 +116,7 @@ void planFormerRoles(const GroupFacts& facts, const ApiSet& apis, TimePoint now,
     const std::optional<RoleIdentity> identity = identify(*role);
     if (!identity) continue;
     if (identity->naming == Naming::Olm || identity->uid == facts.group->uid()) {
-      plan.add(ensureGroupRole(*facts.group, identity->naming, identity->level, apis, role));
+      plan.add(correctGroupRole(*role, roleMarks(*facts.group, identity->naming), identity->level, apis));
     } else if (facts.group->isStored()) {
       sweep(facts, *role, nullptr, now, plan);  // An earlier group of this name left it.
     }

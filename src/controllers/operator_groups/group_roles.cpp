@@ -19,21 +19,6 @@ std::string ownerLabelValue(const std::string& name) {
   return name.size() <= kMaxLabelLength ? name : withHashSuffix(name, name, kMaxLabelLength);
 }
 
-/// As a merge patch.
-Json marksOf(const kube::Object& group, Naming naming) {
-  const std::string name = group.name();
-  const auto onlyIf = [](bool wanted, std::string_view value) { return wanted ? Json(value) : Json(); };
-  return JsonObject{
-      {"labels", JsonObject{{kManagedLabel, "true"},
-                            {kOwnerLabel, ownerLabelValue(name)},
-                            {kOwnerKindLabel, kOperatorGroup.name},
-                            {kOwnerNamespaceLabel, group.space()}}},
-      {"annotations", JsonObject{{kGroupNameAnnotation, onlyIf(name.size() > kMaxLabelLength, name)},
-                                 {kGroupUidAnnotation, onlyIf(naming == Naming::Opaque, group.uid())},
-                                 {kube::kShareMark, kube::shareMarkOf(group)},
-                                 {engine::kDeletionPolicyAnnotation, onlyIf(engine::orphans(group), "orphan")}}}};
-}
-
 JsonArray selectorsFor(const ApiSet& apis, std::string_view level) {
   std::set<std::string> labels;
   for (const std::string& api : apis) labels.insert(aggregationLabel(api, level));
@@ -50,28 +35,6 @@ bool sameSelectors(const JsonArray& some, const JsonArray& others) {
     return all;
   };
   return some == others || texts(some) == texts(others);
-}
-
-engine::Step createGroupRole(const std::string& name, const Json& marks, JsonArray selectors) {
-  Json role = kube::skeleton(kClusterRole, {"", name});
-  applyMergePatch(slot(role, "metadata"), engine::shortfall(nullptr, marks));
-  if (!selectors.empty()) slot(role, "aggregationRule.clusterRoleSelectors") = std::move(selectors);
-  return engine::createObject(kClusterRole, std::move(role));
-}
-
-std::optional<engine::Step> correctGroupRole(const kube::Object& live, const Json& marks, JsonArray selectors) {
-  Json patch;
-  const Json& metadata = at(live.json(), "metadata");
-  if (!engine::covers(metadata, marks)) slot(patch, "metadata") = engine::shortfall(metadata, marks);
-  if (selectors.empty()) {
-    if (!at(live.json(), "aggregationRule").is_null()) slot(patch, "aggregationRule") = nullptr;
-    // Kubernetes stops looking at a role that aggregates nothing, so the rules that it collected would stay in force.
-    if (!arrayAt(live.json(), "rules").empty()) slot(patch, "rules") = nullptr;
-  } else if (!sameSelectors(arrayAt(live.json(), "aggregationRule.clusterRoleSelectors"), selectors)) {
-    slot(patch, "aggregationRule.clusterRoleSelectors") = std::move(selectors);
-  }
-  if (patch.is_null()) return std::nullopt;
-  return engine::patchObject(kClusterRole, live, patch, {.onlyIfUnchanged = true});
 }
 
 }  // namespace
@@ -112,11 +75,43 @@ bool isOwnedBy(const kube::Object& role, const kube::Key& group) {
          (!kind || kind == kOperatorGroup.name);
 }
 
-std::optional<engine::Step> ensureGroupRole(const kube::Object& group, Naming naming, std::string_view level,
-                                            const ApiSet& apis, const kube::ObjectPtr& live) {
-  const Json marks = marksOf(group, naming);
-  if (live) return correctGroupRole(*live, marks, selectorsFor(apis, level));
-  return createGroupRole(roleName(naming, group, level), marks, selectorsFor(apis, level));
+Json roleMarks(const kube::Object& group, Naming naming) {
+  const std::string name = group.name();
+  const auto onlyIf = [](bool wanted, std::string_view value) { return wanted ? Json(value) : Json(); };
+  return JsonObject{
+      {"labels", JsonObject{{kManagedLabel, "true"},
+                            {kOwnerLabel, ownerLabelValue(name)},
+                            {kOwnerKindLabel, kOperatorGroup.name},
+                            {kOwnerNamespaceLabel, group.space()}}},
+      {"annotations", JsonObject{{kGroupNameAnnotation, onlyIf(name.size() > kMaxLabelLength, name)},
+                                 {kGroupUidAnnotation, onlyIf(naming == Naming::Opaque, group.uid())},
+                                 {kube::kShareMark, kube::shareMarkOf(group)},
+                                 {engine::kDeletionPolicyAnnotation, onlyIf(engine::orphans(group), "orphan")}}}};
+}
+
+engine::Step createGroupRole(const std::string& name, const Json& marks, std::string_view level, const ApiSet& apis) {
+  JsonArray selectors = selectorsFor(apis, level);
+  Json role = kube::skeleton(kClusterRole, {"", name});
+  applyMergePatch(slot(role, "metadata"), engine::shortfall(nullptr, marks));
+  if (!selectors.empty()) slot(role, "aggregationRule.clusterRoleSelectors") = std::move(selectors);
+  return engine::createObject(kClusterRole, std::move(role));
+}
+
+std::optional<engine::Step> correctGroupRole(const kube::Object& live, const Json& marks, std::string_view level,
+                                             const ApiSet& apis) {
+  JsonArray selectors = selectorsFor(apis, level);
+  Json patch;
+  const Json& metadata = at(live.json(), "metadata");
+  if (!engine::covers(metadata, marks)) slot(patch, "metadata") = engine::shortfall(metadata, marks);
+  if (selectors.empty()) {
+    if (!at(live.json(), "aggregationRule").is_null()) slot(patch, "aggregationRule") = nullptr;
+    // Kubernetes stops looking at a role that aggregates nothing, so the rules that it collected would stay in force.
+    if (!arrayAt(live.json(), "rules").empty()) slot(patch, "rules") = nullptr;
+  } else if (!sameSelectors(arrayAt(live.json(), "aggregationRule.clusterRoleSelectors"), selectors)) {
+    slot(patch, "aggregationRule.clusterRoleSelectors") = std::move(selectors);
+  }
+  if (patch.is_null()) return std::nullopt;
+  return engine::patchObject(kClusterRole, live, patch, {.onlyIfUnchanged = true});
 }
 
 std::optional<engine::Step> releaseGroupRole(const kube::Object& role, const kube::ObjectPtr& group) {

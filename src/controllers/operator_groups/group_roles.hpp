@@ -33,9 +33,14 @@ std::optional<RoleIdentity> identify(const kube::Object& role);
 /// someone else.
 bool isOwnedBy(const kube::Object& role, const kube::Key& group);
 
-/// Creates the role if `live` is null, or else corrects its marks and what it aggregates, and leaves the rest.
-std::optional<engine::Step> ensureGroupRole(const kube::Object& group, Naming naming, std::string_view level,
-                                            const ApiSet& apis, const kube::ObjectPtr& live);
+/// The labels and annotations of a group's roles, as a merge patch of their metadata.
+Json roleMarks(const kube::Object& group, Naming naming);
+
+engine::Step createGroupRole(const std::string& name, const Json& marks, std::string_view level, const ApiSet& apis);
+
+/// Corrects the role's marks and what it aggregates, and leaves the rest.
+std::optional<engine::Step> correctGroupRole(const kube::Object& live, const Json& marks, std::string_view level,
+                                             const ApiSet& apis);
 
 /// Deletes the role of a group that is gone or going, or only unmarks it if the deletion policy is `orphan`. `group` is
 /// null once it is gone; the role remembers the policy.

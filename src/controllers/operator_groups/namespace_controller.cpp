@@ -50,7 +50,8 @@ Result<ObjectList> strangersLabelling(const kube::Objects& objects, const kube::
 
 class NamespaceController final : public engine::Controller {
  public:
-  /// It has few workers beside the groups', so that after a start one patch brings a namespace all its labels.
+  /// A new group takes four writes and its namespace one, so a quarter of the groups' workers keeps pace after a start.
+  /// More would patch a namespace before all its labels are known.
   explicit NamespaceController(Options options)
       : Controller({.name = "namespace",
                     .subject = metadataWatch(kube::kNamespace, kube::WatchSpec::Keep::All),
@@ -58,7 +59,7 @@ class NamespaceController final : public engine::Controller {
                     .emitsEvents = false,
                     .auxiliary = true,
                     .stepsInTurn = true,
-                    .workers = 3}),
+                    .workers = 4}),
         options_(std::move(options)) {}
 
   [[nodiscard]] Result<std::unique_ptr<engine::Pass>> observe(const kube::Objects& objects, const kube::Key& key,
