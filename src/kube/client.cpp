@@ -254,6 +254,7 @@ Result<http::Response> Client::authenticated(
     request.headers.insert(request.headers.end(), credentials->headers.begin(), credentials->headers.end());
     Result<http::Response> response = send(request);
     request.headers.resize(request.headers.size() - credentials->headers.size());
+    request.route = {};
     if (observer_) observer_(request.method, response ? response->status : 0);
     if (!response || response->status != 401 || renewed || !login_->discard(credentials)) return response;
   }
