@@ -72,36 +72,37 @@ class CurlTransport::Loop {
     const std::stop_callback wake(stop, [this] { curl_multi_wakeup(multi_.get()); });
     while (!stop.stop_requested()) {
       takeOrders();
-      const bool someEnded = advance();
-      // While answers flow, the next round will have news, and asking would only cost as much again.
-      if (const bool paused = letWorkGather(); !paused || !someEnded) waitForNews();
+      const std::size_t mostReceived = advance();
+      if (mostReceived < Transfer::kBufferSize) letWorkGather();
+      // After handing over bytes, libcurl 7.88 may hold more that neither a socket nor a timer tells of.
+      if (mostReceived == 0) waitForNews();
     }
   }
 
-  /// True if a transfer ended.
-  bool advance() {
+  /// One round. Returns the most bytes that any one transfer received in it.
+  std::size_t advance() {
     int count = 0;
     curl_multi_perform(multi_.get(), &count);
-    const std::size_t before = active_.size();
+    std::size_t mostReceived = 0;
+    for (Transfer* transfer : active_) mostReceived = std::max(mostReceived, transfer->takeReceivedCount());
     while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
       Transfer* transfer = nullptr;
       curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
       if (message->data.result == CURLE_OPERATION_TIMEDOUT) severIfSilent(*transfer);
       end(*transfer, message->data.result);
     }
-    return active_.size() < before;
+    return mostReceived;
   }
 
   /// A round costs libcurl time for every transfer, however few have news. With many requests queued at a server, a
-  /// pause that is short beside their wait lets one round serve several. True if it paused.
-  bool letWorkGather() {
+  /// pause that is short beside their wait lets one round serve several.
+  void letWorkGather() {
     constexpr std::size_t crowd = 8;
     std::unique_lock lock(mutex_);
     const std::size_t requests = awaited_.size();
     lock.unlock();
-    if (requests < crowd) return false;
+    if (requests < crowd) return;
     std::this_thread::sleep_for(std::min<std::chrono::microseconds>(requests * 250us, 5ms));
-    return true;
   }
 
   void waitForNews() {

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kBacklogPiece = std::size_t{64} << 10;
 constexpr std::size_t kUsualHeadSize = 500;
+constexpr Duration kStallTime = 100ms;
 
 void appendTo(std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>& list, const std::string& line) {
   list.reset(curl_slist_append(list.release(), line.c_str()));
@@ -137,6 +138,7 @@ std::size_t Transfer::onHeader(char* data, std::size_t, std::size_t size, void* 
 std::size_t Transfer::onBody(char* data, std::size_t, std::size_t size, void* self) {
   auto& transfer = *static_cast<Transfer*>(self);
   const std::lock_guard lock(transfer.mutex_);
+  transfer.receivedCount_ += size;
   transfer.heldSize_ += size;
   if (transfer.heldSize_ > kMaxReplySize) return 0;
   if (!transfer.isStream() || !transfer.response_.ok()) {
@@ -166,6 +168,7 @@ void Transfer::finish(Result<> outcome) {
 Result<Response> Transfer::await(const std::function<void()>& cancel) {
   bool wanted = true;
   std::unique_lock lock(mutex_);
+  if (request_.onStall && !isStream()) awaitEndOrStalls(lock);
   while (true) {
     progressed_.wait(lock, [this] { return outcome_ || !backlog_.empty(); });
     if (backlog_.empty()) break;
@@ -182,6 +185,19 @@ Result<Response> Transfer::await(const std::function<void()>& cancel) {
   if (wanted) TRY(*outcome_);
   if (!response_.ok()) hideEchoes(request_, response_);
   return std::move(response_);
+}
+
+void Transfer::awaitEndOrStalls(std::unique_lock<std::mutex>& lock) {
+  std::size_t seen = 0;
+  std::size_t stalledAt = 0;
+  while (!progressed_.wait_for(lock, kStallTime, [this] { return outcome_.has_value(); })) {
+    const bool isSilent = std::exchange(seen, heldSize_) == heldSize_;
+    // The head takes part of the buffer.
+    if (!isSilent || seen < kBufferSize / 2 || std::exchange(stalledAt, seen) == seen) continue;
+    lock.unlock();
+    request_.onStall();
+    lock.lock();
+  }
 }
 
 Error Transfer::failure(CURLcode code, const std::string& server) const {

@@ -16,6 +16,9 @@ namespace davit::http {
 /// made and freed on the loop's thread too, where that costs half as much: its code and its heap are at hand there.
 class Transfer {
  public:
+  /// libcurl's buffer for each answer.
+  static constexpr std::size_t kBufferSize = CURL_MAX_WRITE_SIZE;
+
   /// The arguments must outlive it. An empty sink collects the body instead.
   Transfer(const Request& request, const Transport::Sink& sink, const std::atomic<Instant>& sendUntil);
 
@@ -27,6 +30,8 @@ class Transfer {
   [[nodiscard]] CURL* handle() const { return easy_.get(); }
   [[nodiscard]] bool isStream() const { return static_cast<bool>(sink_); }
   [[nodiscard]] Instant::duration age() const { return Instant::clock::now() - began_; }
+  /// The bytes of the body that came since the last call.
+  std::size_t takeReceivedCount() { return std::exchange(receivedCount_, 0); }
   [[nodiscard]] Result<> outcomeOf(CURLcode code) const;
   /// The transfer may be destroyed as soon as this returns.
   void finish(Result<> outcome);
@@ -42,6 +47,7 @@ class Transfer {
   void set(CURLoption option, Value value);
   void setPem(CURLoption option, const std::string& pem);
   void follow(const Route& route);
+  void awaitEndOrStalls(std::unique_lock<std::mutex>& lock);
   [[nodiscard]] Error failure(CURLcode code, const std::string& server) const;
 
   const Request& request_;
@@ -54,6 +60,7 @@ class Transfer {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{nullptr, curl_easy_cleanup};
   bool configured_ = true;
   bool sent_ = false;
+  std::size_t receivedCount_ = 0;
   Response response_;  ///< The loop's until `finish`, and then the caller's.
 
   std::mutex mutex_;

@@ -47,6 +47,9 @@ struct Request {
   std::string_view service;                            ///< The cloud service, for metrics. It must outlive the request.
   bool (*meansThrottling)(const Response&) = nullptr;  ///< For a service that says so other than by status 429.
   bool isOneOff = false;  ///< Its server will not be asked again soon, so the connection is not kept.
+  /// Called on the sender's thread each time that a large reply falls silent before its end. If the last HTTP/2 frame
+  /// overflows its buffer, libcurl 7.88 sees the end only when the connection brings something else.
+  std::function<void()> onStall;
 };
 
 struct Response {

@@ -162,11 +162,13 @@ Result<> Client::watch(const Kind& kind, const ListOptions& options, const std::
 }
 
 void Client::keepAlive(const std::stop_token& stop) const {
+  while (SystemClock(stop).sleep(kPingPeriod)) ping(stop);
+}
+
+void Client::ping(const std::stop_token& stop) const {
   // The server exempts this path from its queues. Any answer will do.
-  http::Request ping{.url = server() + "/livez", .timeout = kPingTimeout};
-  while (SystemClock(stop).sleep(kPingPeriod)) {
-    std::ignore = authenticated(ping, [&](const http::Request& full) { return transport_.stream(full, {}, stop); });
-  }
+  http::Request request{.url = server() + "/livez", .timeout = std::min(kPingTimeout, timeout_)};
+  std::ignore = authenticated(request, [&](const http::Request& full) { return transport_.stream(full, {}, stop); });
 }
 
 Result<Json> Client::create(const Kind& kind, const Key& key, const Json& body, std::string_view subresource) const {
@@ -216,6 +218,7 @@ Result<Json> Client::write(http::Request request, const Json& body, std::string_
 
 Result<Json> Client::call(http::Request request) const {
   const bool isWrite = request.method != "GET";
+  request.onStall = [this] { ping({}); };  // Beside quiet watches, nothing else may come for long.
   int unanswered = 0;
   const http::RetryPolicy policy{
       .attempts = attempts_, .firstDelay = 100ms, .worthRetrying = [&](const Result<http::Response>& outcome) {

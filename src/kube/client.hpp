@@ -67,6 +67,7 @@ class Client final : public Objects {
   [[nodiscard]] http::Request requestFor(std::string method, const Kind& kind, const Key& key,
                                          std::string_view query = {}, std::string_view subresource = {}) const;
   Result<Json> call(http::Request request) const;
+  void ping(const std::stop_token& stop) const;
   [[nodiscard]] bool isFromApiServer(const http::Response& response) const;
   Result<Json> write(http::Request request, const Json& body, std::string_view contentType) const;
   /// Lends the request our credentials while `send` runs.

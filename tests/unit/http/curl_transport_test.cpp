@@ -153,5 +153,27 @@ TEST(CurlTransport, AServerThatFallsSilentTimesOut) {
   EXPECT_THAT(test::failure(CurlTransport("", {}).send(request)), HasSubstr("Timeout"));
 }
 
+TEST(CurlTransport, OnlyALargeReplyThatFallsSilentIsAStall) {
+  const std::string small = "HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\nhalf";
+  const std::string large = small + std::string(20'000, 'x');
+  const LoopbackServer server({small, large});
+  CurlTransport transport("", {});
+  int stalls = 0;
+  Request request = server.request("GET");
+  request.onStall = [&] { ++stalls; };
+  request.timeout = 1s;
+  EXPECT_FALSE(transport.send(request));
+  EXPECT_EQ(stalls, 0);
+
+  std::stop_source stop;
+  request.onStall = [&] {
+    ++stalls;
+    stop.request_stop();
+  };
+  request.timeout = 30s;
+  EXPECT_FALSE(transport.stream(request, {}, stop.get_token()));
+  EXPECT_EQ(stalls, 1);
+}
+
 }  // namespace
 }  // namespace davit::http

@@ -57,5 +57,14 @@ TEST_F(BehindAGateway, ARequestThatItThrottlesIsSentAgainWithTheSameHeaders) {
   EXPECT_EQ(transport.requests[1].headers, transport.requests[0].headers);
 }
 
+TEST_F(BehindAGateway, AReplyThatStallsIsMetWithAPing) {
+  transport.answer = [](const http::Request&) { return http::Response{200, {}, "{}"}; };
+  test::must(client.get(kLease, {"a", "b"}));
+  const auto onStall = transport.requests.at(0).onStall;
+  onStall();
+  EXPECT_EQ(transport.requests.at(1).url, "https://k8s.example.test/livez");
+  EXPECT_FALSE(transport.requests.at(1).onStall);
+}
+
 }  // namespace
 }  // namespace davit::kube

@@ -21,7 +21,7 @@ class ScriptedTransport final : public http::Transport {
   Result<http::Response> stream(const http::Request& request, const Sink& sink,
                                 const std::stop_token& /*stop*/) override {
     http::Response response = TRY(send(request));
-    if (response.ok()) sink(std::exchange(response.body, {}));
+    if (response.ok() && sink) sink(std::exchange(response.body, {}));
     return response;
   }
 
