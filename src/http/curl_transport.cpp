@@ -89,6 +89,7 @@ class CurlTransport::Loop {
       Transfer* transfer = nullptr;
       curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
       if (message->data.result == CURLE_OPERATION_TIMEDOUT) severIfSilent(*transfer);
+      if (!transfer->isStream()) usualWait_ += (transfer->age() - usualWait_) / 8;
       end(*transfer, message->data.result);
     }
     return mostReceived;
@@ -102,7 +103,7 @@ class CurlTransport::Loop {
     const std::size_t requests = awaited_.size();
     lock.unlock();
     if (requests < crowd) return;
-    std::this_thread::sleep_for(std::min<std::chrono::microseconds>(requests * 250us, 5ms));
+    std::this_thread::sleep_for(std::min<Instant::duration>({usualWait_ / 6, requests * 750us, 15ms}));
   }
 
   void waitForNews() {
@@ -163,6 +164,7 @@ class CurlTransport::Loop {
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};
   std::set<Transfer*> active_;
   std::set<curl_socket_t> sockets_;  ///< Every number that libcurl has used; some are closed by now.
+  Instant::duration usualWait_{};    ///< A moving average of how long requests took.
   std::mutex mutex_;
   bool isWaiting_ = false;  ///< Only then must a new transfer wake the loop.
   std::vector<Transfer*> starting_;
