@@ -112,6 +112,7 @@ def test_the_component_waits_for_each_dependency_by_name_and_then_follows_the_ro
     status = kube.wait_for("ControlPlaneComponent", MANAGER, "Available", namespace=egret.home)["status"]
     assert (status["version"], status["observedGeneration"]) == (RELEASE, 1)
     assert deployment(kube, egret)["metadata"]["generation"] == 1
+    kube.wait_for("HostedCluster", egret.name, "ValidGCPCredentials")
     assert davit("status", "--controllers", "gcp-ccm").stdout.count("Ready") == 2
 
 
