@@ -59,6 +59,10 @@ class Operator {
     TRY(workspace_.open([this](std::string_view method, int status) { countRequest(method, status); }, dryRun_));
     const kube::Client& client = *TRY(workspace_.requireClient());
     apiHost_ = TRY(http::parseUrl(client.server())).authority();
+    // Holding the Lease is a write, and would keep the real operator from its work.
+    const bool competes = elects_ && !dryRun_;
+    if (leaseName_.empty()) leaseName_ = workspace_.defaultLeaseName();
+    if (competes) metrics_.set(kLeading, {{"name", leaseName_}}, 0);
 
     engine::Manager manager(workspace_.controllers(), client, workspace_.clock(), metrics_,
                             {workspace_.scope(), syncPeriod_, dryRun_});
@@ -76,8 +80,7 @@ class Operator {
     const std::stop_token stop = shutdown::stopGracefully();
     log::info("davit " DAVIT_VERSION, {{"server", client.server()}, {"fleet", workspace_.settings().fleet}});
     if (dryRun_) log::info("this is a dry run: nothing will be written");
-    // Holding the Lease is a write, and would keep the real operator from its work.
-    const Result<> ended = elects_ && !dryRun_ ? lead(manager, stop) : manage(manager, stop);
+    const Result<> ended = competes ? lead(manager, stop) : manage(manager, stop);
     if (!ended) log::error(ended.error().message);
     log::info("stopped");
     return ended ? 0 : 1;
@@ -96,14 +99,12 @@ class Operator {
   }
 
   Result<> lead(engine::Manager& manager, const std::stop_token& stop) {
-    if (leaseName_.empty()) leaseName_ = workspace_.defaultLeaseName();
     // The Lease has its own connection: a busy one must not delay it, and it is released after the others are cut.
     http::CurlTransport transport(workspace_.caBundle(), {});
     const kube::Client client(transport, workspace_.clock(), workspace_.login());
     engine::LeaderElection election(client, workspace_.clock(), {workspace_.settings().ownNamespace, leaseName_},
                                     timing_, [this](Instant until) { workspace_.transport().sendUntil(until); });
 
-    metrics_.set(kLeading, {{"name", leaseName_}}, 0);
     if (!election.acquire(stop)) return {};
     metrics_.set(kLeading, {{"name", leaseName_}}, 1);
     Result<> held;
